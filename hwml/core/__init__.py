@@ -1,0 +1,1 @@
+"""Numerics that more than one family of methods needs."""

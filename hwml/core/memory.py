@@ -1,0 +1,30 @@
+"""Refusing a job that cannot fit, before it starts."""
+
+from hwml.errors import InputError
+
+ALWAYS_FITS = 2**28
+
+
+def machine_memory() -> int:
+    """Bytes of physical memory."""
+    import psutil
+
+    return int(psutil.virtual_memory().total)
+
+
+def in_units(size: float) -> str:
+    """A number of bytes as people say it."""
+    for unit in ("bytes", "kB", "MB", "GB", "TB"):
+        if size < 999.5:
+            return f"{size:.3g} {unit}"
+        size /= 1000
+    return f"{size:.3g} PB"
+
+
+def require_memory(size: float, job: str, fix: str) -> None:
+    """Refuse `job` if its `size` in bytes is more than the machine has."""
+    if size > ALWAYS_FITS and size > (memory := machine_memory()):
+        raise InputError(
+            f"{job} needs about {in_units(size)} of memory, and this machine has "
+            f"{in_units(memory)}. {fix}"
+        )

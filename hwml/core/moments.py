@@ -1,0 +1,92 @@
+"""Means, variances and products with the centred rows, exact however far the data are from 0."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hwml.core.blocks import over_rows
+from hwml.core.rows import take
+from hwml.core.types import Matrix, Rows, Vector
+
+PILOT_ROWS = 128
+NEAR = 8.0  # Standard deviations from 0 within which raw products lose under two digits.
+
+
+@dataclass(frozen=True)
+class Moments:
+    count: Vector  # (D,) cells that are not missing
+    mean: Vector  # (D,)
+    variance: Vector  # (D,) divisor count; exactly 0 for a constant column
+
+    @property
+    def scale(self) -> Vector:
+        """Standard deviations to divide by: 1 for a constant column, which centring makes 0."""
+        return np.sqrt(np.where(self.variance > 0, self.variance, 1.0))
+
+
+def column_moments(rows: Rows) -> Moments:
+    """Each column's mean and variance over the cells that are not missing, in one pass."""
+    origin = pilot_origin(rows)
+
+    def step(block: Matrix) -> tuple[Vector, Vector, Vector]:
+        shifted, ones = shift(block, origin), np.ones(len(block))
+        count, total = np.full(block.shape[1], float(len(block))), ones @ shifted
+        if np.isnan(total).any():
+            missing = np.isnan(shifted)
+            shifted = np.where(missing, 0.0, shifted)
+            count, total = count - missing.sum(axis=0), ones @ shifted
+        return count, total, np.einsum("ij,ij->j", shifted, shifted)
+
+    count, total, squares = over_rows(rows, step)
+    offset = total / np.maximum(count, 1)
+    variance = np.maximum(squares / np.maximum(count, 1) - offset**2, 0.0)
+    return Moments(count, offset if origin is None else origin + offset, variance)
+
+
+def pilot_origin(rows: Rows) -> Vector | None:
+    """A point amid the rows to take sums about, or None where 0 is near enough to serve.
+
+    It is the mean of a few evenly spaced rows, and exactly the value of a constant column.
+    """
+    n = rows.shape[0]
+    pilot = take(rows, np.linspace(0, n - 1, min(n, PILOT_ROWS)).astype(np.intp))
+    anchor = np.fmax.reduce(pilot, axis=0)
+    if np.isnan(anchor).any():
+        anchor = over_rows(rows, np.fmax.reduce, merge=np.fmax)
+    gaps = np.nan_to_num(pilot - anchor, copy=False)
+    origin: Vector = np.nan_to_num(anchor) + gaps.mean(axis=0)
+    return None if (np.abs(origin) <= NEAR * gaps.std(axis=0)).all() else origin
+
+
+def shift(block: Matrix, origin: Vector | None) -> Matrix:
+    return block if origin is None else block - origin
+
+
+@dataclass(frozen=True)
+class Centre:
+    """A mean, and whether rows must be moved to it before they are multiplied."""
+
+    mean: Vector  # (D,)
+    far: bool = True
+
+    def project(self, block: Matrix, directions: Matrix) -> Matrix:
+        """(block - mean) @ directions, without a centred copy where that loses nothing."""
+        if self.far:
+            return (block - self.mean) @ directions
+        product = block @ directions
+        product -= self.mean @ directions
+        return product
+
+
+def scatter_matrix(rows: Rows, *, centre: bool = True) -> tuple[Centre, Matrix]:
+    """The mean and the (D, D) sum of outer products about it (or about 0), in one pass."""
+    origin = pilot_origin(rows) if centre else None
+
+    def step(block: Matrix) -> tuple[Vector, Matrix]:
+        shifted = shift(block, origin)
+        return np.ones(len(block)) @ shifted, shifted.T @ shifted
+
+    total, products = over_rows(rows, step)
+    offset = total / rows.shape[0] if centre else np.zeros_like(total)
+    mean = offset if origin is None else origin + offset
+    return Centre(mean, far=origin is not None), products - np.outer(offset, total)

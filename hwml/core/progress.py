@@ -1,0 +1,26 @@
+"""Progress of long work. Algorithms report it; whoever listens decides how to show it."""
+
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextvars import ContextVar
+
+Advance = Callable[[int], None]
+Listener = Callable[[str, int | None], AbstractContextManager[Advance]]
+
+_listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
+
+
+def progress(label: str, total: int | None) -> AbstractContextManager[Advance]:
+    """`with progress("EM", 100) as advance:`, then `advance(1)` after each unit of work."""
+    listener = _listener.get()
+    return listener(label, total) if listener else nullcontext(lambda _: None)
+
+
+@contextmanager
+def listening(listener: Listener | None) -> Iterator[None]:
+    """Send the progress of the work inside to `listener`."""
+    token = _listener.set(listener)
+    try:
+        yield
+    finally:
+        _listener.reset(token)
