@@ -1,0 +1,1 @@
+"""From files and arrays to the table that a method sees."""

@@ -1,0 +1,175 @@
+"""From a sheet to the table in use: which columns, which rows, and what was left out."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from hwml.core.blocks import over_rows
+from hwml.core.rows import take
+from hwml.core.types import Array, Indices, Matrix
+from hwml.data.columns import find_column, find_columns, matching_columns
+from hwml.data.locate import split_part
+from hwml.data.readers import read_named
+from hwml.data.sheet import Sheet, as_words
+from hwml.data.table import Table
+from hwml.errors import InputError, counted, listed
+from hwml.options import ReadOptions
+
+
+def select(
+    sheet: Sheet, options: ReadOptions, *, labels: object = None, marginalizes: bool = False
+) -> Table:
+    """The table of numbers that the options describe."""
+    classes, reserved = (None, []) if labels is None else column_or_file(sheet, labels, "labels")
+    positions = chosen_columns(sheet, options, reserved)
+    table = table_of(sheet, positions, accounted=[*reserved, *find_columns(sheet, options.drop)])
+    if options.columns:
+        table = replace(table, origin=sheet.origin)
+    table = replace(table, labels=None if classes is None else as_words(classes))
+    return usable_rows(table, drop=options.missing == "drop", marginalizes=marginalizes)
+
+
+def chosen_columns(
+    sheet: Sheet, options: ReadOptions, reserved: Collection[int] = (), *, words: bool = False
+) -> list[int]:
+    """The columns asked for, else all but the row names and, unless `words`, those of words."""
+    if options.columns:
+        positions = find_columns(sheet, options.columns)
+    else:
+        positions = [
+            position
+            for position in range(len(sheet.names))
+            if position != sheet.row_names
+            and (words or position not in sheet.words or position in sheet.faults)
+        ]
+    excluded = {*reserved, *find_columns(sheet, options.drop)}
+    return [position for position in positions if position not in excluded]
+
+
+def layout(sheet: Sheet, positions: list[int]) -> dict[str, Array]:
+    """The arrays that record which columns a model was fitted on, for `model_columns`."""
+    return {
+        "columns": np.array([sheet.names[position] for position in positions]),
+        "columns_named": np.array(sheet.named),
+        "column_positions": np.array(positions),
+        "sheet_width": np.array(len(sheet.names)),
+    }
+
+
+def model_columns(sheet: Sheet, options: ReadOptions, fitted: Mapping[str, Array]) -> list[int]:
+    """The columns of a new sheet that stand for those in a fitted model's `layout`.
+
+    Unless the options say which, they go by name; without names, by position in a sheet as wide
+    as the training one; else in order.
+    """
+    names = fitted["columns"].tolist()
+    if not options.columns and fitted["columns_named"] and sheet.named:
+        return matching_columns(sheet, names)
+    if not (options.columns or options.drop) and len(sheet.names) == fitted["sheet_width"]:
+        return list(fitted["column_positions"].tolist())
+    positions = chosen_columns(sheet, options)
+    if len(positions) != len(names):
+        raise InputError(
+            f"The model was fitted on {counted(len(names), 'column')}, but {sheet.origin.name} "
+            f"gives {len(positions):,}. Say which with --columns or --drop."
+        )
+    return positions
+
+
+def table_of(sheet: Sheet, positions: list[int], accounted: Collection[int] = ()) -> Table:
+    """Every row of these columns, which must hold numbers. Notes the others not `accounted` for."""
+    name = sheet.origin.name
+    for position in positions:
+        if position in sheet.words:
+            raise InputError(
+                sheet.faults.get(position)
+                or f"{name}: column '{sheet.names[position]}' holds words, not numbers. "
+                "Leave it out, or give it to --labels."
+            )
+    if not positions:
+        raise InputError(f"{name} has no column of numbers left to use. See `hwml inspect`.")
+    used, notes = {*positions, *accounted}, sheet.origin.notes
+    if sheet.row_names is not None and sheet.row_names not in used:
+        notes += (f"Column '{sheet.names[sheet.row_names]}' names the rows.",)
+    if words := [sheet.names[p] for p in sheet.words if p not in used and p != sheet.row_names]:
+        notes += (f"Left out, as they are not numbers: {listed(words)}.",)
+    return Table(
+        sheet.matrix(positions),
+        tuple(sheet.names[position] for position in positions),
+        sheet.named,
+        replace(sheet.origin, notes=notes),
+        layout(sheet, positions),
+        row_names=None if sheet.row_names is None else sheet.text(sheet.row_names),
+    )
+
+
+def usable_rows(table: Table, *, drop: bool, marginalizes: bool) -> Table:
+    """Skip empty rows. Drop, keep or refuse incomplete ones. Refuse infinities."""
+    gaps = missing_counts(table)
+    if gaps is None:
+        return table
+    skipped = gaps > 0 if drop else gaps == table.shape[1]
+    partial = np.flatnonzero((gaps > 0) & ~skipped)
+    if len(partial) and not marginalizes:
+        row = int(partial[0])
+        column = int(np.argmax(np.isnan(take(table.values, partial[:1]))))
+        raise InputError(
+            f"{table.cell(row, column)} is missing, and this method needs complete rows. "
+            f"--missing drop leaves out the {counted(len(partial), 'incomplete row')}."
+        )
+    if skipped.all():
+        raise InputError(f"{table.origin.name} has no complete row. Leave out its empty columns.")
+    table = replace(table, incomplete=len(partial) > 0)
+    if not skipped.any():
+        return table
+    note = f"Left out {counted(int(skipped.sum()), 'incomplete row' if drop else 'empty row')}."
+    table = replace(table, origin=replace(table.origin, notes=(*table.origin.notes, note)))
+    return table.rows_at(np.flatnonzero(~skipped))
+
+
+def missing_counts(table: Table) -> Indices | None:
+    """(n,) each row's missing cells, or None if there are none. An infinite cell is an error."""
+
+    def total(block: Matrix) -> float:
+        with np.errstate(over="ignore", invalid="ignore"):
+            flat = block.ravel(order="K")
+            return float(flat @ flat)
+
+    def count(block: Matrix, gaps: Indices, huge: Indices) -> None:
+        gaps[:] = np.isnan(block).sum(axis=1)
+        beyond = np.abs(block) > 1e140
+        huge[:] = np.where(beyond.any(axis=1), beyond.argmax(axis=1), -1)
+
+    if over_rows(table.values, total) < 1e280:
+        return None
+    gaps, huge = np.empty((2, table.shape[0]), np.int32)
+    over_rows(table.values, count, gaps, huge)
+    if len(rows := np.flatnonzero(huge >= 0)):
+        row, column = int(rows[0]), int(huge[rows[0]])
+        value = table.values[row : row + 1][0, column]
+        raise InputError(
+            f"{table.cell(row, column)} is {value:g}, which is too large to compute with. "
+            "Correct it, or leave the cell empty to mark it as missing."
+        )
+    return gaps if gaps.any() else None
+
+
+def column_or_file(sheet: Sheet, given: object, option: str) -> tuple[Array, list[int]]:
+    """The (n,) values that an option names, and the sheet's column they take up, if they do."""
+    if isinstance(given, int) or (
+        isinstance(given, str) and not Path(split_part(given)[0]).is_absolute()
+    ):
+        position = find_column(sheet, given)
+        return sheet.column(position), [position]
+    other = read_named(given)
+    columns = [position for position in range(len(other.names)) if position != other.row_names]
+    if len(columns) == 1:
+        cells = other.column(columns[0])
+        if len(cells) == sheet.n_rows:
+            return cells, []
+    raise InputError(
+        f"--{option} needs one value for each of the {sheet.n_rows:,} rows, but "
+        f"{other.origin.name} is {other.n_rows:,} × {len(columns):,}."
+    )

@@ -1,0 +1,86 @@
+"""A file's table as it was read, before any column is chosen."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from hwml.core.rows import in_memory, mapped
+from hwml.core.types import Array, Rows
+
+SAMPLE_MARK = "hwml_sample"
+"""Labels a generated sample: a text variable of a .mat file, or `# hwml_sample: ...` in text."""
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a sheet came from, for messages and the summary. Never part of the metrics."""
+
+    name: str
+    variable: str | None = None
+    sample: bool = False
+    notes: tuple[str, ...] = ()  # What the reader decided or left out, a sentence each.
+    lines: Array | None = None  # (n,) each row's line in a text file, from 1
+    sample_rate: int | None = None  # Of a sound file.
+
+    def row(self, index: int) -> str:
+        """A row's place as the user would look for it."""
+        place = f"row {index + 1:,}" if self.lines is None else f"line {self.lines[index]:,}"
+        return f"{self.name}, {place}"
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """Columns of numbers and of words. Positions count all the columns, from 0."""
+
+    origin: Origin
+    names: tuple[str, ...]  # Of every column: its heading or, without a header, "1", "2", ...
+    named: bool  # Whether there was a header.
+    numbers: Rows  # (n, columns of numbers), float64, in the file's order; NaN where missing
+    words: dict[int, Array] = field(default_factory=dict)  # Position: (n,) str; "" where missing
+    row_names: int | None = None  # The position of the column that only names the rows.
+    # For a column of numbers with a typo, which is kept among the words: the error to raise
+    # unless the user leaves that column out.
+    faults: dict[int, str] = field(default_factory=dict)
+
+    @property
+    def n_rows(self) -> int:
+        return self.numbers.shape[0]
+
+    @cached_property
+    def numeric(self) -> dict[int, int]:
+        """For the position of each column of numbers, its column in `numbers`."""
+        positions = (index for index in range(len(self.names)) if index not in self.words)
+        return {position: column for column, position in enumerate(positions)}
+
+    def matrix(self, positions: list[int]) -> Rows:
+        """The columns of numbers at these positions; no copy if that is all of them."""
+        columns = [self.numeric[position] for position in positions]
+        if columns == list(range(self.numbers.shape[1])):
+            return self.numbers
+        index = np.array(columns, dtype=np.intp)
+        return mapped(self.numbers, lambda block: block[:, index], len(columns))
+
+    def column(self, position: int) -> Array:
+        """One column, as words or as numbers."""
+        if position in self.words:
+            return self.words[position]
+        return in_memory(self.matrix([position]))[:, 0]
+
+    def text(self, position: int) -> Array:
+        """One column as words, whatever its kind: 2.0 is "2", and a missing cell is ""."""
+        return as_words(self.column(position))
+
+
+def as_words(cells: Array) -> Array:
+    """Numbers as the shortest words that stand for them; words as they are."""
+    if cells.dtype.kind != "f":
+        return cells
+    distinct, codes = np.unique(cells, return_inverse=True)
+    words = ["" if np.isnan(x) else repr(x + 0.0).removesuffix(".0") for x in distinct.tolist()]
+    return np.array(words, dtype=str)[codes]
+
+
+def numbered(count: int) -> tuple[str, ...]:
+    """The names of columns that have no header."""
+    return tuple(map(str, range(1, count + 1)))

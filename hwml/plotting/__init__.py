@@ -1,0 +1,1 @@
+"""The one plot style, and panels that several families share."""

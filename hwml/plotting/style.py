@@ -1,0 +1,68 @@
+"""The one look of every plot. Figures are made, and saved, inside `styled()`."""
+
+from contextlib import AbstractContextManager
+from textwrap import fill
+from typing import Any
+
+import matplotlib as mpl
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+# Okabe and Ito's colours, which stay apart under the common kinds of colour blindness.
+BLUE, ORANGE, GREEN, RED = "#0072B2", "#E69F00", "#009E73", "#D55E00"
+PURPLE, SKY, YELLOW, GREY = "#CC79A7", "#56B4E9", "#F0E442", "#7F7F7F"
+PALETTE = (BLUE, ORANGE, GREEN, RED, PURPLE, SKY, "#000000", YELLOW)
+MARKERS = ("o", "s", "^", "D", "v", "P", "X")
+SEQUENTIAL, DIVERGING = "viridis", "RdBu_r"
+
+STYLE: Any = {
+    "axes.prop_cycle": f"cycler(color={PALETTE})",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.titlesize": 10,
+    "axes.formatter.limits": (-4, 6),
+    "figure.titlesize": 11.5,
+    "figure.titleweight": "bold",
+    "font.size": 9.5,
+    "legend.frameon": False,
+    "lines.linewidth": 1.6,
+    "lines.markersize": 4,
+    "savefig.dpi": 120,
+    "svg.hashsalt": "hwml",
+    "text.parse_math": False,  # A column named `$a_$` is text, not a formula.
+    "agg.path.chunksize": 10_000,
+}
+
+
+def styled() -> AbstractContextManager[None]:
+    return mpl.rc_context(STYLE)
+
+
+def panels(
+    title: str,
+    rows: int = 1,
+    columns: int = 1,
+    size: tuple[float, float] | None = None,
+    **shared: Any,
+) -> tuple[Figure, list[Axes]]:
+    """A figure whose title states the finding, and its panels row by row. `size` is in inches."""
+    width, height = size or (min(2.4 + 4.0 * columns, 12.0), min(1.4 + 2.8 * rows, 11.0))
+    figure = Figure(figsize=(width, height), layout="constrained")
+    figure.suptitle(fill(title, int(10 * width)))
+    return figure, list(figure.subplots(rows, columns, squeeze=False, **shared).flat)
+
+
+def colour(index: int) -> str:
+    return PALETTE[index % len(PALETTE)]
+
+
+def marker(index: int) -> str:
+    """With `colour`, it tells 56 groups apart."""
+    return MARKERS[index % len(MARKERS)]
+
+
+def short(name: object, most: int = 24) -> str:
+    """A user's name for something, cut to fit a tick or a legend."""
+    text = " ".join(str(name).split())
+    text = text if len(text) <= most else text[: most - 1] + "…"
+    return " " + text if text.startswith("_") else text  # A legend hides such labels.
