@@ -1,0 +1,3 @@
+from hwml.cli.main import main
+
+main()

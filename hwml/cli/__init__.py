@@ -1,0 +1,1 @@
+"""The `hwml` command: flags, summaries and progress bars."""

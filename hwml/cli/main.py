@@ -1,0 +1,114 @@
+"""The entry point: which commands there are, and how a failure ends the process."""
+
+import gc
+import os
+import sys
+from pkgutil import resolve_name
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperGroup
+
+import hwml
+from hwml.errors import ComputationError, InputError
+from hwml.methods import COMMANDS
+
+TOOLS = {
+    "run": ("experiments:run", "Run YAML experiments, skipping what is up to date."),
+    "apply": ("finished:apply", "Use a finished run's model on new rows."),
+    "compare": ("finished:compare", "Show runs' differing options and metrics side by side."),
+    "report": ("report:report", "Write one HTML page and a Markdown index of a folder's runs."),
+    "inspect": ("inspect:inspect", "Show what a file holds and how it would be read."),
+    "generate": ("samples:generate", "Write a synthetic data set with its ground truth."),
+    "init": ("samples:init", "Write the sample data/ and configs/."),
+}
+
+
+class LazyGroup(TyperGroup):
+    """Lists the commands by their summaries, and imports only the one that is called."""
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        if args and args[0] in self.commands:
+            self.commands[args[0]] = full_command(args[0])
+        return super().resolve_command(ctx, args)
+
+
+def full_command(name: str) -> Any:
+    single = typer.Typer(add_completion=False)
+    if name in COMMANDS:
+        from hwml.cli.experiments import family_command
+
+        function, details, examples = family_command(name)
+        single.command(name, help=f"{COMMANDS[name]}\n\n{details}", epilog=examples)(function)
+    else:
+        single.command(name, help=TOOLS[name][1])(resolve_name(f"hwml.cli.{TOOLS[name][0]}"))
+    return typer.main.get_command(single)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"hwml {hwml.__version__}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Classical probabilistic machine learning: right numbers, good plots, a repeatable record.
+
+    New here? Try `hwml init`, then `hwml reduce --method fa data1000D.mat`.
+    """
+
+
+def build() -> typer.Typer:
+    app = typer.Typer(
+        cls=LazyGroup,
+        callback=_root,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["--help", "-h"]},
+    )
+    for name, summary in COMMANDS.items():
+        app.command(name, help=summary, rich_help_panel="Methods")(lambda: None)
+    for name, (_, summary) in TOOLS.items():
+        app.command(name, help=summary, rich_help_panel="Experiments and files")(lambda: None)
+    return app
+
+
+def main() -> None:
+    # A run is mostly imports, whose objects the collector would scan again and again in vain.
+    gc.set_threshold(200_000)
+    try:
+        run_command()
+    finally:
+        gc.freeze()
+
+
+def run_command() -> None:
+    try:
+        build()(prog_name="hwml")
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except Exception as error:
+        if os.environ.get("HWML_DEBUG"):
+            raise
+        from hwml.cli.terminal import show_error
+
+        show_error(explained(error))
+        sys.exit(exit_status(error))
+
+
+def exit_status(error: Exception) -> int:
+    return 2 if isinstance(error, InputError | PermissionError) else 1
+
+
+def explained(error: Exception) -> str:
+    if isinstance(error, InputError | ComputationError):
+        return str(error)
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
+    if isinstance(error, MemoryError):
+        return f"The machine ran out of memory. {error}"
+    return f"hwml itself failed ({type(error).__name__}: {error}). HWML_DEBUG=1 shows where."

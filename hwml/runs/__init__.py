@@ -1,0 +1,1 @@
+"""Experiments: planning them, running them, and keeping their record."""

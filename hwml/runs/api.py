@@ -1,0 +1,107 @@
+"""hwml from Python."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from hwml.core.types import Array
+from hwml.data.locate import locate_input
+from hwml.data.table import Table
+from hwml.errors import InputError
+from hwml.options import TableOptions
+from hwml.runs.given import from_keywords, validated
+from hwml.runs.identity import Stamp, content_digest, stamp
+from hwml.runs.metrics import reported
+from hwml.runs.planning import plan
+from hwml.runs.run import Run, execute
+from hwml.runs.settings import Settings
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+WRITING = ("out", "plots", "no_plots", "plot_format", "export")
+
+
+class Result:
+    """What a run found."""
+
+    def __init__(self, run: Run, input_stamp: Stamp | None = None) -> None:
+        self._run, self._input_stamp = run, input_stamp
+
+    def __repr__(self) -> str:
+        heading = f"{self.metrics['command']} {self.metrics['method']}"
+        return f"<hwml.Result of {heading}, with arrays {', '.join(self.arrays)}>"
+
+    @property
+    def metrics(self) -> dict[str, Any]:
+        """The content of metrics.json."""
+        return reported(self._run.outcome)
+
+    @property
+    def arrays(self) -> dict[str, Array]:
+        """The model and the per-row results: the content of arrays.h5."""
+        return self._run.outcome.arrays | self._run.outcome.rows
+
+    def figures(self) -> dict[str, "Figure"]:
+        """Draw the run's plots, as Matplotlib figures by name."""
+        from hwml.runs.figures import figures
+
+        return dict(figures(self._run))
+
+    def apply(self, new_rows: Any, **options: Any) -> "Result":
+        """Use the fitted model, with its preprocessing, on a file, an array or a frame."""
+        return run("apply", new_rows, run=self._run, **options)
+
+    def save(self, folder: str | os.PathLike[str], **settings: Any) -> Path:
+        """Write the run folder. The settings are `plots`, `no_plots`, `plot_format`, `export`."""
+        from hwml.runs.folder import claimed
+        from hwml.runs.saving import save
+
+        checked = validated(Settings, settings, from_keywords(settings))
+        source = self._run.source
+        if source and source["path"] and "sha256" not in source:
+            # Hashed only now, and only if it is still the file that was read.
+            unchanged = stamp(Path(source["path"])) == self._input_stamp
+            source = source | {
+                "sha256": content_digest(Path(source["path"])) if unchanged else None
+            }
+        with claimed(Path(folder)) as claim:
+            save(replace(self._run, source=source), claim, checked, {})
+        return Path(folder)
+
+
+def run(command: str, input: Any = None, /, **options: Any) -> Result:
+    """Run a command on a file, an array or a frame. Nothing is written or drawn until asked."""
+    for key in options.keys() & WRITING:
+        raise InputError(f"hwml.run writes nothing, so it takes no {key}. See Result.save.")
+    experiment = plan(command, from_keywords({"input": input} | options))
+    input_stamp = stamp(experiment.input) if isinstance(experiment.input, Path) else None
+    return Result(execute(experiment), input_stamp)
+
+
+def load(folder: str | os.PathLike[str]) -> Result:
+    """The result that a run folder holds. No code in it or named by it is executed."""
+    from hwml.runs import saving
+
+    return Result(saving.load(Path(folder)))
+
+
+def read(source: Any, /, **options: Any) -> Table:
+    """The table of numbers that a command would use. Missing cells are NaN.
+
+    The options are `variable`, `transpose`, `columns`, `drop`, `missing` and `labels`.
+    """
+    from hwml.data.readers import read_sheet
+    from hwml.data.selection import select
+
+    for key in options.keys() - {"variable", "transpose", "columns", "drop", "missing", "labels"}:
+        raise InputError(f"hwml.read takes no option {key}.")
+    checked = validated(TableOptions, options, from_keywords(options))
+    if isinstance(source, str | os.PathLike):
+        source = locate_input(source)
+    sheet = read_sheet(source, checked.variable, checked.transpose)
+    labels = checked.labels
+    if isinstance(labels, os.PathLike) or (isinstance(labels, str) and Path(labels).is_file()):
+        labels = str(Path(labels).resolve())
+    return select(sheet, checked, labels=labels, marginalizes=True)

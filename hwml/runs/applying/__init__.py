@@ -1,0 +1,1 @@
+"""`hwml apply`: a finished run's model on new rows."""

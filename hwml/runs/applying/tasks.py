@@ -1,0 +1,59 @@
+"""Preparing new rows as a run prepared its own, and giving them to its model."""
+
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from hwml.data.preprocess import saved_preprocessing
+from hwml.data.readers import read_sheet
+from hwml.data.selection import column_or_file, model_columns, table_of, usable_rows
+from hwml.data.sheet import Sheet, as_words
+from hwml.errors import InputError
+from hwml.methods.outcome import Outcome
+from hwml.runs.applying.options import ApplyOptions
+from hwml.runs.fitting import for_table
+from hwml.runs.run import Run
+from hwml.runs.saving import load
+
+
+def apply(source: Any, options: ApplyOptions) -> Outcome:
+    run = options.run if isinstance(options.run, Run) else load(Path(options.run))
+    saved = dict(run.model)
+    name = saved.pop("method")
+    method, fitted = run.family.methods[name], run.outcome
+    if method.apply is None:
+        raise InputError(f"A run of {run.family.command} {name} has no model for new rows.")
+    reading = {key: getattr(options, key) for key in ("columns", "drop", "missing")}
+    reading["missing"] = options.missing or saved.get("missing")
+    own = method.options(**saved | {k: v for k, v in reading.items() if k in saved})
+    sheet, use = _read_alike(source, options, run), run.family.function(method.apply)
+    if method.input == "table":
+        positions = model_columns(sheet, options, fitted.arrays)
+        table = table_of(sheet, positions, accounted=range(len(sheet.names)))
+        if options.labels is not None:
+            classes, _ = column_or_file(sheet, options.labels, "labels")
+            table = replace(table, labels=as_words(classes))
+        marginalizes = method.marginalizes and not saved["pca"]
+        table = usable_rows(table, drop=reading["missing"] == "drop", marginalizes=marginalizes)
+        table = table.preprocessed(saved_preprocessing(fitted.arrays))
+        applied = Outcome(origin=table.origin) | for_table(table, use(fitted, table, own))
+    else:
+        applied = Outcome(origin=sheet.origin) | use(fitted, sheet, own)
+    if method.derived:
+        applied |= run.family.function(method.derived)(replace(fitted, rows=applied.rows))
+    words = {k: v for k, v in fitted.arrays.items() if k.rpartition("_")[0] in applied.rows}
+    return Outcome({"method": fitted.metrics["method"]}, words) | applied
+
+
+def _read_alike(source: Any, options: ApplyOptions, run: Run) -> Sheet:
+    """Read as the run's own input was, where that gives a sheet as wide as that one."""
+    variable, transpose = run.model.get("variable"), run.model.get("transpose", False)
+    variable = options.variable or (variable if isinstance(source, Path) else None)
+    transpose = options.transpose or transpose
+    if (variable, transpose) != (options.variable, options.transpose):
+        with suppress(InputError):
+            sheet = read_sheet(source, variable, transpose)
+            if len(sheet.names) == run.outcome.arrays.get("sheet_width", len(sheet.names)):
+                return sheet
+    return read_sheet(source, options.variable, options.transpose)

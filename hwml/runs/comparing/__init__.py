@@ -1,0 +1,1 @@
+"""`hwml compare`: finished runs side by side."""

@@ -1,0 +1,84 @@
+"""The options that differ between runs, their metrics, and the distance between their arrays."""
+
+from itertools import combinations
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from hwml.core.types import Array
+from hwml.errors import InputError, suggestion
+from hwml.methods.outcome import Outcome
+from hwml.runs.comparing.options import CompareOptions
+from hwml.runs.folder import finished_record
+from hwml.runs.metrics import scalars
+from hwml.runs.outcome_files import read_metrics, read_outcome
+
+UP_TO_SIGN = {"scores", "loadings", "standardized_loadings", "encoder", "sources", "mixing"}
+
+
+def compare(source: None, options: CompareOptions) -> Outcome:
+    folders = _named(list(dict.fromkeys(map(Path, options.runs))))
+    settings = _side_by_side([_settings(folder) for folder in folders.values()])
+    metrics = _side_by_side([scalars(read_metrics(folder)) for folder in folders.values()])
+    differing = {key: row for key, row in settings.items() if any(v != row[0] for v in row)}
+    found: dict[str, Any] = {
+        "runs": list(folders),
+        "options": differing,
+        "metrics": {k: row for k, row in metrics.items() if k not in ("command", "method")},
+    }
+    if options.array is None:
+        return Outcome(found)
+    arrays = {name: _array(folder, options.array) for name, folder in folders.items()}
+    aligned = options.array in UP_TO_SIGN
+    found["array"] = options.array
+    found["distances"] = [
+        {"runs": pair, "distance": _distance(arrays, *pair, aligned)}
+        for pair in combinations(arrays, 2)
+    ]
+    choice = f"The columns of {options.array} have no sign of their own, so signs were aligned."
+    return Outcome(found, choices=(choice,) if aligned else ())
+
+
+def _named(folders: list[Path]) -> dict[str, Path]:
+    """Each folder under the shortest end of its path that tells them all apart."""
+    depth = 1
+    while len({folder.parts[-depth:] for folder in folders}) < len(folders):
+        depth += 1
+    return {"/".join(folder.parts[-depth:]): folder for folder in folders}
+
+
+def _settings(folder: Path) -> dict[str, Any]:
+    record = finished_record(folder)
+    source = record["input"] or {}
+    name = f"{Path(source.get('path') or 'array').name} {(source.get('sha256') or '')[:8]}"
+    options = {
+        key: Path(value).name if isinstance(value, str) else value
+        for key, value in record["model"].items()
+    }
+    return {"command": record["config"]["command"], "input": name if source else None} | options
+
+
+def _side_by_side(runs: list[dict[str, Any]]) -> dict[str, list[Any]]:
+    return {key: [run.get(key) for run in runs] for one in runs for key in one}
+
+
+def _array(folder: Path, name: str) -> Array:
+    outcome = read_outcome(folder)
+    arrays = {k: v for k, v in (outcome.arrays | outcome.rows).items() if v.dtype.kind in "biuf"}
+    if name not in arrays:
+        raise InputError(f"{folder} has no array of numbers '{name}'. {suggestion(name, arrays)}")
+    return arrays[name].astype(float)
+
+
+def _distance(arrays: dict[str, Array], one: str, other: str, aligned: bool) -> float:
+    """The Frobenius distance, after turning each column to agree where its sign is arbitrary."""
+    first, second = arrays[one], arrays[other]
+    if first.shape != second.shape:
+        raise InputError(
+            f"The array has shape {first.shape} in {one} but {second.shape} in {other}, so they "
+            "have no distance."
+        )
+    if aligned:
+        second = second * np.where(np.sum(first * second, axis=0) < 0, -1, 1)
+    return float(np.linalg.norm(first - second))

@@ -1,0 +1,82 @@
+"""A run's results as CSV or .mat files, for spreadsheets and MATLAB."""
+
+import csv
+import re
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from hwml.core.blocks import blocks
+from hwml.core.types import Array
+from hwml.errors import InputError
+from hwml.methods.outcome import Outcome
+from hwml.runs.run import Run
+from hwml.runs.tables import listings
+
+IDENTIFYING = {"row_numbers": "row", "row_names": "name", "classes": "class", "heldout": "heldout"}
+MAT_BYTES = 2**31  # What a variable of a version 5 .mat file can hold.
+
+
+def export(run: Run, folder: Path, suffix: str) -> None:
+    outcome = run.outcome
+    if derived := run.family.methods[run.model["method"]].derived:
+        outcome |= run.family.function(derived)(outcome)
+    for name, content in outcome.files.items():
+        (folder / name).write_bytes(content)
+    if suffix == "mat":
+        _write_mat(outcome, folder / "arrays.mat")
+        return
+    for listing in listings(run):
+        path = folder / (re.sub(r"\W+", "-", listing.title.lower()).strip("-")[:60] + ".csv")
+        with path.open("w", encoding="utf-8", newline="") as file:
+            table = [listing.header, *listing.rows]
+            csv.writer(file).writerows([as_text(cell) for cell in row] for row in table)
+    for name in outcome.rows.keys() - IDENTIFYING.keys():
+        _write_rows(outcome, name, folder / f"{name}.csv")
+
+
+def as_text(cell: Any) -> Any:
+    """A cell that no spreadsheet takes for a formula. Numbers, also as words, stay as they are."""
+    if isinstance(cell, str) and re.match(r"\s*[=+\-@]|[\t\r]", cell):
+        return cell if re.fullmatch(r"[+-]\d+\.?\d*(e[+-]?\d+)?", cell) else "'" + cell
+    return cell
+
+
+def _write_rows(outcome: Outcome, name: str, path: Path) -> None:
+    import polars as pl
+
+    values = outcome.rows[name].reshape(len(outcome.rows[name]), -1)
+    numbered = [f"{name}_{index + 1}" for index in range(values.shape[1])]
+    headings = list(
+        outcome.arrays.get(f"{name}_columns", numbered if len(numbered) > 1 else [name])
+    )
+    identifying = {label: outcome.rows[k] for k, label in IDENTIFYING.items() if k in outcome.rows}
+    words = outcome.arrays.get(f"{name}_names")
+    with path.open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file, lineterminator="\n").writerow(map(as_text, [*identifying, *headings]))
+    with path.open("ab") as file:
+        for part in blocks(len(values), values.shape[1] // 16):
+            block = values[part] if words is None else words[values[part]]
+            columns = [*(cells[part] for cells in identifying.values()), *block.T]
+            frame = pl.DataFrame({str(i): _safe(cells) for i, cells in enumerate(columns)})
+            frame.write_csv(file, include_header=False)
+
+
+def _safe(cells: Array) -> Array:
+    if cells.dtype.kind not in "UTO":
+        return cells
+    distinct, codes = np.unique(cells, return_inverse=True)
+    return np.array([as_text(str(word)) for word in distinct])[codes]
+
+
+def _write_mat(outcome: Outcome, path: Path) -> None:
+    from scipy.io import savemat
+
+    variables = {}
+    for name, array in (outcome.arrays | outcome.rows).items():
+        array = np.asarray(array)
+        if array.nbytes >= MAT_BYTES:
+            raise InputError(f"'{name}' is too large for --export mat. MATLAB can read arrays.h5.")
+        variables[name] = array.astype(object) if array.dtype.kind in "UT" else array
+    savemat(path, variables, oned_as="column", long_field_names=True)

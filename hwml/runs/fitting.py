@@ -1,0 +1,89 @@
+"""One trial: a method's task on its prepared input, with what every run reports added."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from hwml.core.blocks import per_row
+from hwml.core.types import Array
+from hwml.data.table import Table
+from hwml.errors import ComputationError, InputError
+from hwml.methods.outcome import Outcome
+from hwml.methods.registry import Family
+from hwml.runs.experiment import Trial
+from hwml.runs.inputs import Split
+
+
+def run_trial(family: Family, trial: Trial, data: Any) -> Outcome:
+    """The trial's outcome, with metrics that are plain JSON."""
+    heading = Outcome({"command": family.command, "method": trial.method})
+    try:
+        if isinstance(data, Split):
+            outcome = _on_table(family, trial, data)
+        else:
+            outcome = family.function(family.methods[trial.method].task)(data, trial.options)
+    except np.linalg.LinAlgError as error:
+        raise ComputationError(f"{trial.method} failed in its linear algebra: {error}.") from error
+    outcome = heading | outcome
+    return replace(outcome, metrics=strict_json(outcome.metrics))
+
+
+def _on_table(family: Family, trial: Trial, split: Split) -> Outcome:
+    method, table = family.methods[trial.method], split.training
+    if split.heldout and method.apply is None:
+        raise InputError(f"{trial.method} cannot score new rows, so it takes no --holdout.")
+    kept = table.layout | (table.preprocessing.arrays() if table.preprocessing else {})
+    fitted = Outcome(arrays=kept) | family.function(method.task)(table, trial.options)
+    fitted = for_table(table, fitted)
+    if split.heldout is None or method.apply is None:
+        return fitted
+    scored = family.function(method.apply)(fitted, split.heldout, trial.options)
+    return _with_heldout(fitted, for_table(split.heldout, scored), table, split.heldout)
+
+
+def for_table(table: Table, outcome: Outcome) -> Outcome:
+    """Add the table's size and what identifies its rows, and put likelihoods in its own units."""
+    size = {"n_rows": table.shape[0], "n_columns": len(table.layout["columns"])}
+    numbers = None if table.index is None else table.index + 1
+    identity = {"row_numbers": numbers, "row_names": table.row_names, "classes": table.labels}
+    rows = {name: values for name, values in identity.items() if values is not None}
+    outcome = Outcome(size, rows=rows) | outcome
+    if table.preprocessing and table.raw is not None and "log_likelihood" in outcome.metrics:
+        shift = table.preprocessing.log_jacobian(table.raw)
+        for name, factor in (("log_likelihood", 1), ("bic", -2)):
+            if outcome.metrics.get(name) is not None:
+                outcome.metrics[name] += factor * shift
+        for name in {"trace", "lower_bound"} & outcome.arrays.keys():
+            outcome.arrays[name] = outcome.arrays[name] + shift
+    return outcome
+
+
+def _with_heldout(fitted: Outcome, scored: Outcome, training: Table, heldout: Table) -> Outcome:
+    """Per-row results for both kinds of row, in input order, and the `heldout_` metrics."""
+    order = np.argsort(np.concatenate([training.positions, heldout.positions]))
+    held = order >= training.shape[0]
+
+    def interleaved(name: str) -> Array:
+        first, second = fitted.rows[name], scored.rows[name]
+        joined = per_row(len(held), *first.shape[1:], dtype=np.result_type(first, second))
+        joined[~held], joined[held] = first, second
+        return joined
+
+    rows = {name: interleaved(name) for name in fitted.rows} | {"heldout": held}
+    metrics = {f"heldout_{name}": value for name, value in scored.metrics.items()}
+    del metrics["heldout_n_columns"]
+    return fitted | Outcome(metrics, rows=rows, warnings=scored.warnings)
+
+
+def strict_json(value: Any) -> Any:
+    """Plain lists, dicts, words and finite numbers; NaN and infinity become None."""
+    if isinstance(value, np.ndarray | np.generic):
+        if value.dtype.kind in "biu" or (value.dtype.kind == "f" and np.isfinite(value).all()):
+            return value.tolist()
+        value = value.tolist()
+    if isinstance(value, dict):
+        return {str(key): strict_json(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [strict_json(item) for item in value]
+    return None if isinstance(value, float) and not np.isfinite(value) else value

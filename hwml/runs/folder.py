@@ -1,0 +1,105 @@
+"""Replacing a run folder whole or not at all, and never touching a file that is not hwml's."""
+
+import json
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from hwml.core.progress import progress
+from hwml.errors import InputError, listed
+
+RESULTS = Path("results")
+RECORD = "run.json"
+WORKSHOP = ".hwml"  # Beside the run folders: locks, folders being built, unfinished sweeps.
+LITTER = {".DS_Store", "Thumbs.db", "desktop.ini", ".directory"}
+
+
+@dataclass(frozen=True)
+class Claim:
+    """The sole right to write a run folder."""
+
+    folder: Path
+
+    def scratch(self, purpose: str) -> Path:
+        """A path on the same disk that belongs to this folder."""
+        return self.folder.parent / WORKSHOP / f"{self.folder.name}.{purpose}"
+
+    def replace(self, write: Callable[[Path], None]) -> None:
+        """Have `write` fill a new folder, then swap it in."""
+        new, old = self.scratch("new"), self.scratch("old")
+        try:
+            new.mkdir()
+            write(new)
+            require_own(self.folder)
+            if self.folder.exists():
+                self.folder.rename(old)
+            new.rename(self.folder)
+        finally:
+            self.recover()
+
+    def recover(self) -> None:
+        """Put back a folder that an interrupted swap left aside, and clear what is left over."""
+        if self.scratch("old").exists() and not self.folder.exists():
+            self.scratch("old").rename(self.folder)
+        for purpose in ("new", "old"):
+            shutil.rmtree(self.scratch(purpose), ignore_errors=True)
+
+
+@contextmanager
+def claimed(folder: Path) -> Iterator[Claim]:
+    """Wait until no other process is writing `folder`, and check that it is hwml's to replace."""
+    from filelock import FileLock
+
+    claim = Claim(folder.resolve())
+    if Path.cwd().resolve().is_relative_to(claim.folder):
+        raise InputError(f"{folder} holds the working directory. Give --out a folder of its own.")
+    lock_file = claim.scratch("lock")
+    try:
+        lock_file.parent.mkdir(parents=True, exist_ok=True)
+        (lock_file.parent / ".gitignore").write_text("*\n")
+    except OSError as error:
+        raise InputError(
+            f"Cannot write {folder}: {error.strerror}. Choose another --out."
+        ) from None
+    with progress(f"Waiting for another run to finish {folder}", None):
+        lock = FileLock(lock_file).acquire()
+    with lock:
+        claim.recover()
+        require_own(folder)
+        yield claim
+
+
+def require_own(folder: Path) -> None:
+    if not folder.exists():
+        return
+    if not folder.is_dir():
+        raise InputError(f"{folder} is a file. Give --out a folder.")
+    own = {RECORD, *record["files"]} if (record := read_record(folder)) else set()
+    if others := sorted({path.name for path in folder.iterdir()} - own - LITTER):
+        raise InputError(
+            f"{folder} holds files that hwml did not write ({listed(others, most=3)}), so it is "
+            "left as it is. Move them, or choose another --out."
+        )
+
+
+def read_record(folder: Path) -> dict[str, Any] | None:
+    """The content of a folder's run.json, if hwml wrote one there."""
+    try:
+        record = json.loads((folder / RECORD).read_bytes())
+    except (OSError, ValueError):
+        return None
+    ours = isinstance(record, dict) and {"format", "files", "fingerprint"} <= record.keys()
+    return record if ours else None
+
+
+def finished_record(folder: Path) -> dict[str, Any]:
+    """The record of a run folder that is to be read, after any swap that is under way."""
+    if not folder.exists() and Claim(folder.resolve()).scratch("lock").exists():
+        with claimed(folder):
+            pass
+    if (record := read_record(folder)) is None:
+        raise InputError(f"{folder} is not a run folder: it has no readable {RECORD}.")
+    return record

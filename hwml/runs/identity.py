@@ -1,0 +1,76 @@
+"""What an experiment is, judged by content: its options, its files and hwml's own code."""
+
+import hashlib
+import json
+import re
+from functools import cache
+from pathlib import Path
+
+from hwml.runs.experiment import Experiment, Trial
+from hwml.runs.folder import RESULTS, finished_record, read_record
+
+Stamp = tuple[int, int, int]
+
+
+def digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+
+
+def stamp(path: Path) -> Stamp | None:
+    """Changes whenever a file does; None once it is gone."""
+    if not path.exists():
+        return None
+    status = path.stat()
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def content_digest(path: Path) -> str:
+    """The SHA-256 of a file, or one that stands for the content of a run folder."""
+    if path.is_dir():
+        record = finished_record(path)
+        return digest([record["fingerprint"], content_digest(path / "metrics.json")])
+    return _file_digest(path, stamp(path))
+
+
+@cache
+def _file_digest(path: Path, stamp: Stamp | None) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@cache
+def code_digest() -> str:
+    package = Path(__file__).parents[1]
+    sources = sorted(package.rglob("*.py"))
+    return hashlib.sha256(b"\0".join(source.read_bytes() for source in sources)).hexdigest()
+
+
+def fingerprint(experiment: Experiment) -> str:
+    """Equal for two experiments exactly when they would write the same results."""
+    return digest([experiment.config(content_digest), code_digest()])
+
+
+def trial_fingerprint(experiment: Experiment, trial: Trial) -> str:
+    source = content_digest(experiment.input) if isinstance(experiment.input, Path) else None
+    return digest([experiment.family.command, source, trial.values(content_digest), code_digest()])
+
+
+def is_current(folder: Path, expected: str) -> bool:
+    """Whether the folder holds all of a run with this fingerprint in which nothing failed."""
+    record = read_record(folder)
+    return (
+        record is not None
+        and record["fingerprint"] == expected
+        and not record["failed_trials"]
+        and all((folder / name).exists() for name in record["files"])
+    )
+
+
+def default_folder(experiment: Experiment) -> Path:
+    """Named after the options and the input, so that different runs never share it."""
+    command = experiment.family.command
+    method = "sweep" if experiment.axes else experiment.trials[0].method
+    source = experiment.input.name.partition(".")[0] if isinstance(experiment.input, Path) else ""
+    parts = dict.fromkeys([command, method, re.sub(r"[^\w-]+", "-", source)[:40]])
+    name = "-".join([*filter(None, parts), digest(experiment.config(content_digest))[:10]])
+    return RESULTS / "runs" / name

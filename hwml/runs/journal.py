@@ -1,0 +1,55 @@
+"""What an unfinished sweep has done so far, so that it can go on after being killed."""
+
+import json
+import shutil
+from contextlib import suppress
+from pathlib import Path
+
+from hwml.methods.outcome import Outcome
+from hwml.runs.experiment import Experiment
+from hwml.runs.identity import trial_fingerprint
+from hwml.runs.metrics import Entry
+from hwml.runs.outcome_files import read_outcome, write_outcome
+
+
+class Journal:
+    """A line for each finished trial, and the outcome of the best, both keyed by content."""
+
+    def __init__(self, folder: Path, experiment: Experiment) -> None:
+        self.folder, self.lines = folder, folder / "trials.jsonl"
+        self.trials = experiment.trials
+        self.keys = [trial_fingerprint(experiment, trial) for trial in self.trials]
+
+    def entries(self) -> dict[int, Entry]:
+        """The finished trials of this experiment, by position."""
+        finished = {}
+        for line in self.lines.read_bytes().splitlines() if self.lines.exists() else []:
+            with suppress(ValueError):  # A line that was being written at the kill.
+                key, metrics = json.loads(line)
+                finished[key] = metrics
+        return {
+            index: {"options": self.trials[index].label(), "metrics": finished[key]}
+            for index, key in enumerate(self.keys)
+            if key in finished
+        }
+
+    def add(self, index: int, entry: Entry, leading: Outcome | None) -> None:
+        self.folder.mkdir(exist_ok=True)
+        if leading is not None:
+            # Named for its trial only while it is whole.
+            draft = self.folder / "draft"
+            shutil.rmtree(draft, ignore_errors=True)
+            for earlier in [path for path in self.folder.iterdir() if path.is_dir()]:
+                shutil.rmtree(earlier.rename(draft))
+            draft.mkdir()
+            write_outcome(leading, draft)
+            draft.rename(self.folder / self.keys[index])
+        with self.lines.open("a", encoding="utf-8") as file:
+            file.write("\n" + json.dumps([self.keys[index], entry["metrics"]]))
+
+    def outcome(self, index: int) -> Outcome | None:
+        kept = self.folder / self.keys[index]
+        return read_outcome(kept) if kept.exists() else None
+
+    def discard(self) -> None:
+        shutil.rmtree(self.folder, ignore_errors=True)

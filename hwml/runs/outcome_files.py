@@ -1,0 +1,65 @@
+"""An outcome on disk: metrics.json, arrays.h5 and the method's own files."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+
+from hwml.core.types import Array
+from hwml.errors import InputError
+from hwml.methods.outcome import Outcome
+from hwml.runs.metrics import json_text, reported
+
+METRICS, ARRAYS = "metrics.json", "arrays.h5"
+
+
+def write_outcome(outcome: Outcome, folder: Path) -> None:
+    (folder / METRICS).write_text(json_text(reported(outcome)), encoding="utf-8")
+    for name, content in outcome.files.items():
+        (folder / name).write_bytes(content)
+    # Through a Python file, a full disk is an ordinary OSError and not a failure inside HDF5.
+    with (folder / ARRAYS).open("w+b") as file, h5py.File(file, "w", track_order=True) as store:
+        store.attrs["per_row"] = json.dumps(list(outcome.rows))
+        store.attrs["files"] = json.dumps(list(outcome.files))
+        for name, array in (outcome.arrays | outcome.rows).items():
+            array = np.asarray(array)
+            if array.dtype.kind in "UTO":
+                store.create_dataset(name, data=array.astype(object), dtype=h5py.string_dtype())
+            else:
+                store.create_dataset(name, data=array)
+
+
+def read_metrics(folder: Path) -> dict[str, Any]:
+    try:
+        metrics: dict[str, Any] = json.loads((folder / METRICS).read_bytes())
+    except (OSError, ValueError):
+        raise _damaged(folder, METRICS) from None
+    return metrics
+
+
+def read_outcome(folder: Path) -> Outcome:
+    metrics = read_metrics(folder)
+    try:
+        with h5py.File(folder / ARRAYS, "r") as store:
+            arrays = {name: _array(dataset) for name, dataset in store.items()}
+            rows = {name: arrays.pop(name) for name in json.loads(store.attrs["per_row"])}
+            names = [Path(name).name for name in json.loads(store.attrs["files"])]
+    except (OSError, KeyError):
+        raise _damaged(folder, ARRAYS) from None
+    files = {name: (folder / name).read_bytes() for name in names if (folder / name).exists()}
+    choices, warnings = tuple(metrics.pop("choices")), tuple(metrics.pop("warnings"))
+    return Outcome(metrics, arrays, rows, choices, warnings, files)
+
+
+def _array(dataset: Any) -> Array:
+    if h5py.check_string_dtype(dataset.dtype):
+        return np.asarray(dataset.asstr()[()]).astype(str)
+    return np.asarray(dataset[()])
+
+
+def _damaged(folder: Path, name: str) -> InputError:
+    return InputError(
+        f"{folder / name} is missing or damaged. `hwml run` on its config.yaml repeats the run."
+    )

@@ -1,0 +1,45 @@
+"""A finished run: its outcome, and the record of what produced it."""
+
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from hwml.methods.outcome import Outcome
+from hwml.methods.registry import Family
+from hwml.runs.experiment import Experiment
+from hwml.runs.fitting import run_trial
+from hwml.runs.inputs import Inputs
+from hwml.runs.journal import Journal
+from hwml.runs.sweep import run_sweep
+
+
+@dataclass(frozen=True)
+class Run:
+    family: Family
+    outcome: Outcome
+    config: dict[str, Any]  # Repeats the run; files are named by absolute paths.
+    model: dict[str, Any]  # The method and options of the trial whose outcome this is.
+    source: dict[str, Any] | None  # The input: path, name, variable, sample, notes
+    timings: dict[str, float] = field(default_factory=dict)
+
+
+def execute(experiment: Experiment, journal: Journal | None = None) -> Run:
+    started, inputs = time.perf_counter(), Inputs(experiment.input)
+    if experiment.axes:
+        trial, outcome = run_sweep(experiment, inputs, journal)
+    else:
+        (trial,) = experiment.trials
+        data = inputs.prepared(experiment.method(trial), trial.options)
+        outcome = run_trial(experiment.family, trial, data)
+    source = None
+    if experiment.input is not None:
+        origin = outcome.origin or inputs.origin
+        source = {
+            "path": str(experiment.input) if isinstance(experiment.input, Path) else None,
+            "variable": origin and origin.variable,
+            "sample": bool(origin and origin.sample),
+            "notes": list(origin.notes) if origin else [],
+        }
+    timings = {"read_and_fit": time.perf_counter() - started}
+    return Run(experiment.family, outcome, experiment.config(), trial.values(), source, timings)

@@ -1,0 +1,76 @@
+"""What the summary, the report and the CSV export tabulate of a run."""
+
+from typing import Any
+
+from hwml.data.locate import PIPED
+from hwml.errors import counted
+from hwml.methods.outcome import Listing
+from hwml.runs.metrics import Entry, is_sweep, scalars
+from hwml.runs.run import Run
+
+HEADING = ("command", "method", "n_rows", "n_columns")
+MOST_TRIAL_METRICS = 5
+
+
+def input_description(run: Run, path: str | None) -> str:
+    """`data.mat, variable X (a generated sample): 500 rows × 3 columns`"""
+    source, metrics = run.source or {}, run.outcome.metrics
+    text = "standard input" if path and path.endswith(PIPED) else path or "an object from Python"
+    text += f", variable {source['variable']}" if source.get("variable") else ""
+    text += " (a generated sample)" if source.get("sample") else ""
+    if "n_rows" in metrics and "n_columns" in metrics:
+        rows = metrics["n_rows"] + metrics.get("heldout_n_rows", 0)
+        text += f": {counted(rows, 'row')} × {counted(metrics['n_columns'], 'column')}"
+    return text
+
+
+def key_figures(run: Run) -> dict[str, Any]:
+    """The single numbers of a run, apart from those in its heading."""
+    return {k: v for k, v in scalars(run.outcome.metrics, depth=0).items() if k not in HEADING}
+
+
+def listings(run: Run) -> list[Listing]:
+    own: list[Listing] = run.family.function("listings:listings")(run.outcome)
+    return [_trials(run.outcome.metrics), *own] if is_sweep(run.outcome.metrics) else own
+
+
+def varying_metrics(trials: list[Entry]) -> list[str]:
+    """The numeric metrics that differ between trials and are not simply what was swept."""
+    values = [scalars(entry["metrics"]) for entry in trials if "error" not in entry]
+    names = dict.fromkeys(name for metrics in values for name in metrics)
+    swept = {name for entry in trials for name in entry["options"]}
+    varying = [
+        name
+        for name in names
+        if name not in swept
+        and any(type(metrics.get(name)) in (int, float, bool) for metrics in values)
+        and len({metrics.get(name) for metrics in values}) > 1
+    ]
+    everywhere = {name: all(name in metrics for metrics in values) for name in varying}
+    return sorted(varying, key=lambda n: (not everywhere[n], n in ("converged", "iterations")))
+
+
+def _trials(metrics: dict[str, Any]) -> Listing:
+    trials, selected = metrics["trials"], [metrics["select"][4:]] if metrics["select"] else []
+    options = list(dict.fromkeys(name for entry in trials for name in entry["options"]))
+    shown = list(dict.fromkeys(selected + varying_metrics(trials)))[:MOST_TRIAL_METRICS]
+
+    def row(entry: Entry) -> list[Any]:
+        values = scalars(entry["metrics"])
+        note = "failed" if "error" in entry else "best" if entry == metrics["best"] else ""
+        return [*map(entry["options"].get, options), *map(values.get, shown), note]
+
+    return Listing("Trials", [*options, *shown, ""], [row(entry) for entry in trials])
+
+
+def cell_text(value: Any) -> str:
+    """A value as tables show it: seven significant digits, and yes or no."""
+    value = value.tolist() if hasattr(value, "tolist") else value
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, float):
+        digits = ".2f" if 1e5 <= abs(value) < 1e12 else ".7g"
+        return "" if value != value else format(value + 0.0, digits)
+    if isinstance(value, list | tuple):
+        return ", ".join(map(cell_text, value))
+    return "" if value is None else str(value)
