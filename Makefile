@@ -1,0 +1,35 @@
+# Every target installs what it needs into .venv first.
+VENV ?= .venv
+BIN := $(VENV)/bin
+PYTHON ?= python3
+
+.PHONY: all install test lint bench
+
+all: install  ## Every deliverable, into results/. DATA=FOLDER uses the files in that folder.
+	@HWML_DATA="$(DATA)" $(BIN)/hwml run configs/*.yaml $(FLAGS)
+
+install: $(VENV)/.installed
+
+test: $(VENV)/.with-test
+	$(BIN)/pytest -n auto
+
+lint: $(VENV)/.with-lint $(VENV)/.with-test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: $(VENV)/.with-bench  ## ARGS="pca --size small,usual,large --seed 3" picks among them.
+	$(BIN)/python -m benchmarks $(ARGS)
+
+$(BIN)/uv:
+	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet uv
+
+$(VENV)/.installed: pyproject.toml | $(BIN)/uv
+	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --editable .
+	@touch $@
+
+$(VENV)/.with-%: $(VENV)/.installed
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --editable . --group $*
+	@touch $@

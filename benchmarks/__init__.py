@@ -1,0 +1,1 @@
+"""hwml timed beside its peers. Run `make bench`."""

@@ -1,0 +1,22 @@
+import pytest
+from hypothesis import settings
+
+from tests.support import ROOT, SHARED
+
+settings.register_profile("hwml", derandomize=True, deadline=None, max_examples=50, database=None)
+settings.load_profile("hwml")
+
+
+@pytest.fixture(autouse=True)
+def _in_a_folder_of_its_own(tmp_path, monkeypatch):
+    """Each test works in an empty folder, and finds the project's samples by name."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("HWML_DATA", str(ROOT / "data"))
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of public data files, which are not part of the project."""
+    if not SHARED.is_dir():
+        pytest.skip("the public data files are not in ../shared/data")
+    return SHARED
