@@ -4,20 +4,23 @@ A step turns a block of rows into statistics and may write its slice of the per-
 Blocks are cut by shape alone and merged in order, so the number of threads changes nothing.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
 from typing import Any, TypeVar
 
 import numpy as np
-from numpy.typing import DTypeLike
 
+from hwml.core.scratch import per_row as per_row
+from hwml.core.scratch import release
 from hwml.core.threads import in_threads
 from hwml.core.types import Array, Matrix, Rows
+from hwml.core.workers import workers
 
 Statistics = TypeVar("Statistics")
 
 BLOCK_CELLS = 2**18  # 2 MB of float64: a block and its temporaries stay in cache.
 FEWEST_ROWS = 256  # Below this, merging a block's statistics costs more than making them.
+BLOCKS_PER_TASK = 64  # Sent to another machine at a time.
 
 
 def add(total: Any, part: Any) -> Any:
@@ -40,10 +43,60 @@ def over_rows(
     nothing but its slices. `width` is its widest temporary, where that is wider than a row.
     """
 
-    def one(part: slice) -> Statistics:
-        return step(rows[part], *(array[part] for array in per_row))
+    parts = blocks(rows.shape[0], max(rows.shape[1], width))
+    if workers().remote and on_disk(rows):
+        return reduce(merge, _on_workers(rows, step, per_row, merge, parts))
+    return reduce(merge, _on_threads(rows, step, per_row, parts, 0))
 
-    return reduce(merge, in_threads(one, blocks(rows.shape[0], max(rows.shape[1], width))))
+
+def _on_threads(
+    rows: Rows,
+    step: Callable[..., Statistics],
+    per_row: Sequence[Array],
+    parts: Sequence[slice],
+    first: int,
+) -> Iterator[Statistics]:
+    """Each part's statistics. The arrays in `per_row` begin at row `first`."""
+
+    def one(part: slice) -> Statistics:
+        block = rows[part]
+        slices = [array[part.start - first : part.stop - first] for array in per_row]
+        statistics = step(block, *slices)
+        for array in (block, *slices):
+            release(array)
+        return statistics
+
+    return in_threads(one, parts)
+
+
+def _on_workers(
+    rows: Rows,
+    step: Callable[..., Statistics],
+    per_row: Sequence[Array],
+    merge: Callable[[Statistics, Statistics], Statistics],
+    parts: Sequence[slice],
+) -> Iterator[Statistics]:
+    """Each worker reads a run of blocks from the file itself. Only the slices travel."""
+
+    def one(run: Sequence[slice], *slices: Array) -> tuple[Statistics, list[Array]]:
+        own = [np.array(array) for array in slices]
+        return reduce(merge, _on_threads(rows, step, own, run, run[0].start)), own
+
+    runs = [
+        parts[start : start + BLOCKS_PER_TASK] for start in range(0, len(parts), BLOCKS_PER_TASK)
+    ]
+    views = [[array[run[0].start : run[-1].stop] for array in per_row] for run in runs]
+    calls = ((run, *slices) for run, slices in zip(runs, views, strict=True))
+    for slices, (statistics, written) in zip(views, workers().call(one, calls, True), strict=True):
+        for array, values in zip(slices, written, strict=True):
+            array[...] = values
+            release(array)
+        yield statistics
+
+
+def on_disk(rows: object) -> bool:
+    """Whether these rows are read from a file, directly or through views of their `source`."""
+    return hasattr(rows, "path") or (hasattr(rows, "source") and on_disk(rows.source))
 
 
 def blocks(n: int, width: int) -> list[slice]:
@@ -51,11 +104,6 @@ def blocks(n: int, width: int) -> list[slice]:
     count = -(-n // max(FEWEST_ROWS, BLOCK_CELLS // max(width, 1))) or 1
     count += count > 1 and count % 2  # An even number keeps two cores equally busy.
     return [slice(n * index // count, n * (index + 1) // count) for index in range(count)]
-
-
-def per_row(n: int, *shape: int, dtype: DTypeLike = np.float64) -> Array:
-    """Room for a result with an entry for each of n rows."""
-    return np.empty((n, *shape), dtype)
 
 
 def map_rows(rows: Rows, function: Callable[[Matrix], Matrix], columns: int) -> Matrix:

@@ -12,6 +12,7 @@ import numpy as np
 
 from hwml.core.progress import progress
 from hwml.core.types import Vector
+from hwml.core.workers import spread
 from hwml.errors import ComputationError
 
 State = TypeVar("State")
@@ -83,12 +84,15 @@ def iterate(
 def best_of(
     attempt: Callable[[int], Fit[State]], restarts: int, *, maximize: bool = False
 ) -> Fit[State]:
-    """The best of `attempt(0)`, `attempt(1)` and so on. Of equal fits, the first."""
+    """The best of `attempt(0)`, `attempt(1)` and so on. Of equal fits, the first.
+
+    Attempts may run in other processes, so each seeds its own generator from its number.
+    """
 
     def attempts() -> Iterable[Fit[State]]:
         with progress("Restarts", restarts) as advance:
-            for index in range(restarts):
-                yield attempt(index)
+            for fit in spread(attempt, range(restarts)):
+                yield fit
                 advance(1)
 
     return min(attempts(), key=lambda fit: -fit.objective if maximize else fit.objective)

@@ -1,6 +1,7 @@
 """Running independent pieces of array work on the machine's cores."""
 
 import os
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -10,11 +11,13 @@ from functools import cache
 from typing import Any, TypeVar
 
 from hwml.core.progress import listening
+from hwml.core.workers import using
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
 
 _worker = threading.local()
+_cores = threading.Lock()  # BLAS has one limit for the process, so one caller at a time sets it.
 
 
 def in_threads(work: Callable[[Item], Value], items: Sequence[Item]) -> Iterator[Value]:
@@ -23,18 +26,18 @@ def in_threads(work: Callable[[Item], Value], items: Sequence[Item]) -> Iterator
     So `OMP_NUM_THREADS` and threadpoolctl's limits hold for hwml's own threads too.
     """
     threads = thread_count() if len(items) > 1 else 1
-    if threads == 1:
+    if threads == 1 or not _cores.acquire(blocking=False):
         yield from map(work, items)
         return
 
     def quietly(item: Item) -> Value:
-        with listening(None):
+        with listening(None), using(None):
             return work(item)
 
     pool = _pool(threads, os.getpid())
     pending: deque[Future[Value]] = deque()
-    with _blas().limit(limits=1):
-        try:
+    try:
+        with _blas().limit(limits=1):
             for item in items:
                 # The copied context carries NumPy's error state into the thread.
                 pending.append(pool.submit(copy_context().run, quietly, item))
@@ -42,9 +45,10 @@ def in_threads(work: Callable[[Item], Value], items: Sequence[Item]) -> Iterator
                     yield pending.popleft().result()
             while pending:
                 yield pending.popleft().result()
-        finally:
-            for future in pending:
-                future.cancel()
+    finally:
+        _cores.release()
+        for future in pending:
+            future.cancel()
 
 
 def thread_count() -> int:
@@ -55,8 +59,13 @@ def thread_count() -> int:
     return int(min(allowed, default=os.cpu_count() or 1))
 
 
-@cache
 def _blas() -> Any:
+    return _libraries("scipy.linalg._fblas" in sys.modules)
+
+
+@cache
+def _libraries(with_scipy: bool) -> Any:
+    # Found anew once SciPy has brought a BLAS of its own, which Numba's kernels also call.
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController().select(user_api="blas")

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from hwml.core.blocks import blocks
+from hwml.core.scratch import release, spilling
 from hwml.core.types import Array
 from hwml.errors import InputError
 from hwml.methods.outcome import Outcome
@@ -21,7 +22,8 @@ MAT_BYTES = 2**31  # What a variable of a version 5 .mat file can hold.
 def export(run: Run, folder: Path, suffix: str) -> None:
     outcome = run.outcome
     if derived := run.family.methods[run.model["method"]].derived:
-        outcome |= run.family.function(derived)(outcome)
+        with spilling(True):
+            outcome |= run.family.function(derived)(outcome)
     for name, content in outcome.files.items():
         (folder / name).write_bytes(content)
     if suffix == "mat":
@@ -61,6 +63,7 @@ def _write_rows(outcome: Outcome, name: str, path: Path) -> None:
             columns = [*(cells[part] for cells in identifying.values()), *block.T]
             frame = pl.DataFrame({str(i): _safe(cells) for i, cells in enumerate(columns)})
             frame.write_csv(file, include_header=False)
+            release(values[part])
 
 
 def _safe(cells: Array) -> Array:

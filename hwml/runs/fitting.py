@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from hwml.core.blocks import per_row
+from hwml.core.blocks import blocks, on_disk
+from hwml.core.scratch import per_row, release, spilling
 from hwml.core.types import Array
 from hwml.data.table import Table
 from hwml.errors import ComputationError, InputError
@@ -20,7 +21,8 @@ def run_trial(family: Family, trial: Trial, data: Any) -> Outcome:
     heading = Outcome({"command": family.command, "method": trial.method})
     try:
         if isinstance(data, Split):
-            outcome = _on_table(family, trial, data)
+            with spilling(on_disk(data.training.values)):
+                outcome = _on_table(family, trial, data)
         else:
             outcome = family.function(family.methods[trial.method].task)(data, trial.options)
     except np.linalg.LinAlgError as error:
@@ -61,13 +63,21 @@ def for_table(table: Table, outcome: Outcome) -> Outcome:
 
 def _with_heldout(fitted: Outcome, scored: Outcome, training: Table, heldout: Table) -> Outcome:
     """Per-row results for both kinds of row, in input order, and the `heldout_` metrics."""
-    order = np.argsort(np.concatenate([training.positions, heldout.positions]))
-    held = order >= training.shape[0]
+    held = np.zeros(training.shape[0] + heldout.shape[0], dtype=bool)
+    held[np.searchsorted(training.positions, heldout.positions) + np.arange(heldout.shape[0])] = (
+        True
+    )
 
     def interleaved(name: str) -> Array:
         first, second = fitted.rows[name], scored.rows[name]
         joined = per_row(len(held), *first.shape[1:], dtype=np.result_type(first, second))
-        joined[~held], joined[held] = first, second
+        for part in blocks(len(held), first[0].size):
+            count = int(held[part].sum())
+            pieces = first[: len(held[part]) - count], second[:count]
+            joined[part][~held[part]], joined[part][held[part]] = pieces
+            first, second = first[len(pieces[0]) :], second[count:]
+            for array in (joined[part], *pieces):
+                release(array)
         return joined
 
     rows = {name: interleaved(name) for name in fitted.rows} | {"heldout": held}

@@ -1,12 +1,15 @@
 """An outcome on disk: metrics.json, arrays.h5 and the method's own files."""
 
 import json
+import mmap
 from pathlib import Path
 from typing import Any
 
 import h5py
 import numpy as np
 
+from hwml.core.blocks import blocks
+from hwml.core.scratch import KEPT_IN_MEMORY, mapped_array, release
 from hwml.core.types import Array
 from hwml.errors import InputError
 from hwml.methods.outcome import Outcome
@@ -27,8 +30,13 @@ def write_outcome(outcome: Outcome, folder: Path) -> None:
             array = np.asarray(array)
             if array.dtype.kind in "UTO":
                 store.create_dataset(name, data=array.astype(object), dtype=h5py.string_dtype())
-            else:
+            elif array.nbytes <= KEPT_IN_MEMORY:
                 store.create_dataset(name, data=array)
+            else:
+                dataset = store.create_dataset(name, array.shape, array.dtype)
+                for part in blocks(len(array), array[0].size // 8):
+                    dataset[part] = array[part]
+                    release(array[part])
 
 
 def read_metrics(folder: Path) -> dict[str, Any]:
@@ -42,8 +50,8 @@ def read_metrics(folder: Path) -> dict[str, Any]:
 def read_outcome(folder: Path) -> Outcome:
     metrics = read_metrics(folder)
     try:
-        with h5py.File(folder / ARRAYS, "r") as store:
-            arrays = {name: _array(dataset) for name, dataset in store.items()}
+        with (folder / ARRAYS).open("rb") as file, h5py.File(file, "r") as store:
+            arrays = {name: _array(dataset, file.fileno()) for name, dataset in store.items()}
             rows = {name: arrays.pop(name) for name in json.loads(store.attrs["per_row"])}
             names = [Path(name).name for name in json.loads(store.attrs["files"])]
     except (OSError, KeyError):
@@ -53,9 +61,12 @@ def read_outcome(folder: Path) -> Outcome:
     return Outcome(metrics, arrays, rows, choices, warnings, files)
 
 
-def _array(dataset: Any) -> Array:
+def _array(dataset: Any, descriptor: int) -> Array:
+    """A large array stays in the file, read-only."""
     if h5py.check_string_dtype(dataset.dtype):
         return np.asarray(dataset.asstr()[()]).astype(str)
+    if dataset.nbytes > KEPT_IN_MEMORY and (offset := dataset.id.get_offset()):
+        return mapped_array(descriptor, dataset.shape, dataset.dtype, offset, mmap.ACCESS_READ)
     return np.asarray(dataset[()])
 
 

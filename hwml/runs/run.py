@@ -1,16 +1,19 @@
 """A finished run: its outcome, and the record of what produced it."""
 
 import time
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from hwml.core.workers import Processes, Workers, using
 from hwml.methods.outcome import Outcome
 from hwml.methods.registry import Family
 from hwml.runs.experiment import Experiment
 from hwml.runs.fitting import run_trial
 from hwml.runs.inputs import Inputs
 from hwml.runs.journal import Journal
+from hwml.runs.settings import Settings
 from hwml.runs.sweep import run_sweep
 
 
@@ -26,12 +29,13 @@ class Run:
 
 def execute(experiment: Experiment, journal: Journal | None = None) -> Run:
     started, inputs = time.perf_counter(), Inputs(experiment.input)
-    if experiment.axes:
-        trial, outcome = run_sweep(experiment, inputs, journal)
-    else:
-        (trial,) = experiment.trials
-        data = inputs.prepared(experiment.method(trial), trial.options)
-        outcome = run_trial(experiment.family, trial, data)
+    with _offered(experiment.settings) as workers, using(workers):
+        if experiment.axes:
+            trial, outcome = run_sweep(experiment, inputs, journal)
+        else:
+            (trial,) = experiment.trials
+            data = inputs.prepared(experiment.method(trial), trial.options)
+            outcome = run_trial(experiment.family, trial, data)
     source = None
     if experiment.input is not None:
         origin = outcome.origin or inputs.origin
@@ -43,3 +47,11 @@ def execute(experiment: Experiment, journal: Journal | None = None) -> Run:
         }
     timings = {"read_and_fit": time.perf_counter() - started}
     return Run(experiment.family, outcome, experiment.config(), trial.values(), source, timings)
+
+
+def _offered(settings: Settings) -> AbstractContextManager[Workers | None]:
+    if settings.scheduler is None:
+        return nullcontext(Processes(settings.jobs) if settings.jobs > 1 else None)
+    from hwml.runs.cluster import connected
+
+    return connected(settings.scheduler)

@@ -16,7 +16,10 @@ class Settings(BaseModel):
     select: Annotated[
         Select | None, Field(description="How to pick a sweep's winner: min:METRIC or max:METRIC.")
     ] = None
-    jobs: Annotated[Count, Field(description="Worker processes for a sweep's trials.")] = 1
+    jobs: Annotated[Count, Field(description="Worker processes for trials and restarts.")] = 1
+    scheduler: Annotated[
+        str | None, Field(description="The address of a Dask scheduler whose workers to use.")
+    ] = None
     out: Annotated[str | None, Field(description="The run folder to write.")] = None
     plots: Annotated[Names, Field(description="Draw only the plots with these names.")] = ()
     no_plots: Annotated[bool, Field(description="Draw no plots.")] = False

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from hwml.core.progress import progress
+from hwml.core.workers import Here, Shared, workers
 from hwml.errors import ComputationError, InputError, suggestion
 from hwml.methods.outcome import Outcome
 from hwml.methods.registry import Family
@@ -75,17 +76,9 @@ def _results(
                 data: Any = inputs.prepared(experiment.method(trial), trial.options)
             except InputError as error:
                 data = Failure(str(error), bad_input=True)
-            yield index, experiment.family, trial, data
+            yield index, experiment.family, trial, Shared(data)
 
-    jobs = min(experiment.settings.jobs, len(pending))
-    if jobs <= 1:
-        yield from (attempt(*call) for call in calls())
-        return
-    from joblib import Parallel, delayed
-
-    # joblib shares large arrays through one mapped file, and divides the BLAS threads.
-    workers = Parallel(jobs, return_as="generator_unordered", mmap_mode="c")
-    yield from workers(delayed(attempt)(*call) for call in calls())
+    return (workers() if len(pending) > 1 else Here()).call(attempt, calls(), ordered=False)
 
 
 def attempt(index: int, family: Family, trial: Trial, data: Any) -> tuple[int, Outcome | Failure]:

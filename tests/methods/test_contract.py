@@ -1,9 +1,11 @@
 """The checks that every method must pass. A method without a `Case` fails the first of them."""
 
 import json
+import pickle
 from importlib import import_module
 from pathlib import Path
 
+import cloudpickle
 import numpy as np
 import pytest
 from scipy.io import savemat
@@ -87,6 +89,24 @@ def test_the_likelihood_belongs_to_the_reported_parameters(key):
     result = run(key, data_of(key), max_iter=1)
     again = result.apply(data_of(key)).metrics["log_likelihood"]
     assert again == pytest.approx(result.metrics["log_likelihood"], rel=1e-9)
+
+
+class CopyingWorkers:
+    """Like other processes, they give each call its own copy of everything."""
+
+    remote = False
+
+    def call(self, work, calls, ordered):
+        for arguments in calls:
+            function, copied = pickle.loads(cloudpickle.dumps((work, arguments)))
+            yield pickle.loads(cloudpickle.dumps(function(*copied)))
+
+
+@check("jobs", lambda case, method: True)
+def test_other_processes_do_not_change_the_metrics(key, monkeypatch):
+    monkeypatch.setattr("hwml.runs.run.Processes", lambda count: CopyingWorkers())
+    expected = run(key, data_of(key)).metrics
+    assert _rounded(run(key, data_of(key), jobs=2).metrics, pytest.approx) == expected
 
 
 @check("formats")

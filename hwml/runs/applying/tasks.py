@@ -5,6 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from hwml.core.blocks import on_disk
+from hwml.core.scratch import spilling
 from hwml.data.preprocess import saved_preprocessing
 from hwml.data.readers import read_sheet
 from hwml.data.selection import column_or_file, model_columns, table_of, usable_rows
@@ -37,11 +39,13 @@ def apply(source: Any, options: ApplyOptions) -> Outcome:
         marginalizes = method.marginalizes and not saved["pca"]
         table = usable_rows(table, drop=reading["missing"] == "drop", marginalizes=marginalizes)
         table = table.preprocessed(saved_preprocessing(fitted.arrays))
-        applied = Outcome(origin=table.origin) | for_table(table, use(fitted, table, own))
+        with spilling(on_disk(table.values)):
+            applied = Outcome(origin=table.origin) | for_table(table, use(fitted, table, own))
     else:
         applied = Outcome(origin=sheet.origin) | use(fitted, sheet, own)
     if method.derived:
-        applied |= run.family.function(method.derived)(replace(fitted, rows=applied.rows))
+        with spilling(on_disk(sheet.numbers)):
+            applied |= run.family.function(method.derived)(replace(fitted, rows=applied.rows))
     words = {k: v for k, v in fitted.arrays.items() if k.rpartition("_")[0] in applied.rows}
     return Outcome({"method": fitted.metrics["method"]}, words) | applied
 

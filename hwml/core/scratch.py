@@ -1,0 +1,74 @@
+"""Room for per-row results, which goes to disk when the input is too large to be in memory."""
+
+import math
+import mmap
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+import numpy as np
+from numpy.lib.array_utils import byte_bounds
+from numpy.typing import DTypeLike
+
+from hwml.core.memory import in_units
+from hwml.core.types import Array
+from hwml.errors import InputError
+
+KEPT_IN_MEMORY = 2**26  # Bytes of one result.
+
+_spilling: ContextVar[bool] = ContextVar("spilling", default=False)
+
+
+class _Mapping(mmap.mmap):
+    """A shared mapping of a file, whose pages can be dropped at any time without loss."""
+
+    address = 0
+
+
+@contextmanager
+def spilling(enabled: bool) -> Iterator[None]:
+    """Inside, large per-row results are kept in temporary files."""
+    token = _spilling.set(enabled)
+    try:
+        yield
+    finally:
+        _spilling.reset(token)
+
+
+def per_row(n: int, *shape: int, dtype: DTypeLike = np.float64) -> Array:
+    """An array, not yet filled, with an entry for each of n rows."""
+    size = n * math.prod(shape) * np.dtype(dtype).itemsize
+    if size <= KEPT_IN_MEMORY or not _spilling.get():
+        return np.empty((n, *shape), dtype)
+    import shutil
+    import tempfile
+
+    if shutil.disk_usage(tempfile.gettempdir()).free < size:
+        raise InputError(
+            f"The per-row results need {in_units(size)} in {tempfile.gettempdir()}, which has "
+            "less room. Set TMPDIR to a folder on a larger disk."
+        )
+    with tempfile.TemporaryFile() as file:
+        file.truncate(size)
+        return mapped_array(file.fileno(), (n, *shape), dtype, 0, mmap.ACCESS_WRITE)
+
+
+def mapped_array(
+    descriptor: int, shape: tuple[int, ...], dtype: DTypeLike, offset: int, access: int
+) -> Array:
+    """The array stored in an open file from `offset` on, as one that `release` can let go of."""
+    mapping = _Mapping(descriptor, 0, access=access)
+    array = np.ndarray(shape, dtype, mapping, offset)
+    mapping.address = byte_bounds(array)[0] - offset
+    return array
+
+
+def release(part: Array) -> None:
+    """If these rows are in a file, stop holding them in memory. They come back when used."""
+    owner: object = part
+    while isinstance(owner, np.ndarray):
+        owner = owner.base
+    if isinstance(owner, _Mapping) and part.size and hasattr(mmap, "MADV_DONTNEED"):
+        low, high = (bound - owner.address for bound in byte_bounds(part))
+        low -= low % mmap.PAGESIZE
+        owner.madvise(mmap.MADV_DONTNEED, low, high - low)

@@ -1,0 +1,83 @@
+"""Spreading independent work over other processes, when the user has offered some."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import Any, Protocol, TypeVar
+
+Item = TypeVar("Item")
+Value = TypeVar("Value")
+
+
+@dataclass(frozen=True)
+class Shared:
+    """An argument that many calls in a row have in common, and that need be sent only once."""
+
+    value: Any
+
+
+class Workers(Protocol):
+    @property
+    def remote(self) -> bool:
+        """Whether they add to this machine's cores, and so are worth sending row blocks to."""
+
+    def call(
+        self, work: Callable[..., Value], calls: Iterable[tuple[Any, ...]], ordered: bool
+    ) -> Iterator[Value]:
+        """`work(*arguments)` for each of the calls: in their order, or as they finish."""
+
+
+@dataclass(frozen=True)
+class Here:
+    """No other process."""
+
+    remote: bool = False
+
+    def call(
+        self, work: Callable[..., Value], calls: Iterable[tuple[Any, ...]], ordered: bool
+    ) -> Iterator[Value]:
+        return (work(*_unshared(arguments)) for arguments in calls)
+
+
+@dataclass(frozen=True)
+class Processes:
+    """joblib's, which divide the BLAS threads and share large arrays through one mapped file."""
+
+    count: int
+    remote: bool = False
+
+    def call(
+        self, work: Callable[..., Value], calls: Iterable[tuple[Any, ...]], ordered: bool
+    ) -> Iterator[Value]:
+        from joblib import Parallel, delayed
+
+        order = "generator" if ordered else "generator_unordered"
+        parallel = Parallel(self.count, return_as=order, mmap_mode="c")
+        yield from parallel(delayed(work)(*_unshared(arguments)) for arguments in calls)
+
+
+_workers: ContextVar[Workers | None] = ContextVar("workers", default=None)
+
+
+def workers() -> Workers:
+    return _workers.get() or Here()
+
+
+@contextmanager
+def using(offered: Workers | None) -> Iterator[None]:
+    token = _workers.set(offered)
+    try:
+        yield
+    finally:
+        _workers.reset(token)
+
+
+def spread(work: Callable[[Item], Value], items: Sequence[Item]) -> Iterator[Value]:
+    """`map(work, items)` on the workers. Each call must depend on its item alone."""
+    chosen = workers() if len(items) > 1 else Here()
+    return chosen.call(work, ((item,) for item in items), ordered=True)
+
+
+def _unshared(arguments: tuple[Any, ...]) -> list[Any]:
+    return [item.value if isinstance(item, Shared) else item for item in arguments]
