@@ -1,0 +1,1 @@
+"""The distributions that `fit` estimates, mixtures mix and hidden Markov models emit from."""

@@ -1,0 +1,51 @@
+"""Missing cells of a multivariate normal: their distribution given the rest of the row.
+
+With precision P and residual r, the missing part m has covariance inv(P[m, m]) and mean
+-inv(P[m, m]) @ P[m, o] @ r[o]. Rows that miss equally many cells are solved together.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hwml.core.blocks import BLOCK_CELLS
+from hwml.core.types import Array, Indices, Matrix
+
+
+@dataclass(frozen=True)
+class Gaps:
+    """Some rows that each miss m cells, in one of p patterns."""
+
+    rows: Indices  # (r,)
+    pattern: Indices  # (r,) each row's, of the p
+    columns: Indices  # (p, m) the missing ones
+
+    def covariances(self, precision: Matrix) -> Array:
+        """(p, m, m) of the missing cells, given the others."""
+        return np.linalg.inv(precision[self.columns[:, :, None], self.columns[:, None, :]])
+
+    def fill(self, residuals: Matrix, pulls: Matrix, covariances: Array) -> None:
+        """Put the expected residuals in place of zeros. `pulls` is precision @ residuals."""
+        cells = self.columns[self.pattern], self.rows[:, None]
+        residuals[cells] = -np.einsum("rij,rj->ri", covariances[self.pattern], pulls[cells])
+
+    def scatter(self, covariances: Array, weights: Array, side: int) -> Matrix:
+        """(D, D) the weighted sum, over the rows, of the covariance that filling in leaves out."""
+        shares = np.bincount(self.pattern, weights[self.rows])[:, None, None]
+        cells = self.columns[:, :, None] * side + self.columns[:, None, :]
+        sums = np.bincount(cells.ravel(), (shares * covariances).ravel(), side**2)
+        return sums.reshape(side, side).astype(float, copy=False)
+
+
+def find_gaps(missing: Array) -> list[Gaps]:
+    """The incomplete rows of an (n, D) mask, in groups of bounded size."""
+    sizes, groups = missing.sum(axis=1), []
+    for size in np.flatnonzero(np.bincount(sizes)[1:]) + 1:
+        alike = np.flatnonzero(sizes == size)
+        for rows in np.array_split(alike, min(len(alike), 1 + len(alike) * size**2 // BLOCK_CELLS)):
+            bits = np.ascontiguousarray(np.packbits(missing[rows], axis=1))
+            keys = bits.view(f"V{bits.shape[1]}")[:, 0]
+            _, first, pattern = np.unique(keys, return_index=True, return_inverse=True)
+            columns = np.nonzero(missing[rows[first]])[1].reshape(-1, size)
+            groups.append(Gaps(rows, pattern, columns))
+    return groups
