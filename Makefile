@@ -3,10 +3,11 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PYTHON ?= python3
 
-.PHONY: all install test lint bench
+.PHONY: all install test lint docs bench
 
 all: install  ## Every deliverable, into results/. DATA=FOLDER uses the files in that folder.
 	@HWML_DATA="$(DATA)" $(BIN)/hwml run configs/*.yaml $(FLAGS)
+	@$(BIN)/hwml report results --exclude runs --title "The five problem sets"
 
 install: $(VENV)/.installed
 
@@ -18,6 +19,9 @@ lint: $(VENV)/.with-lint $(VENV)/.with-test
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: install
+	$(BIN)/python docs/write_reference.py
 
 bench: $(VENV)/.with-bench  ## ARGS="pca --size small,usual,large --seed 3" picks among them.
 	$(BIN)/python -m benchmarks $(ARGS)

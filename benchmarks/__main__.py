@@ -54,7 +54,7 @@ def line(race: Race, budget: float, memory: bool) -> str:
             cells[5] = f"{race.target:.2g}" + ("" if ratio >= race.target else ", missed")
     both = [ours, results[peer]] if peer else [ours]
     cells[6] = " / ".join(f"{one.objective:.8g}" for one in both if one.objective is not None)
-    if memory and (peak := peak_memory(race.hwml)) > 5e5:
+    if memory and race.traced and (peak := peak_memory(race.hwml)) > 5e5:
         cells[7] = f"{peak / 1e6:.0f}"
     return f"| {' | '.join(cells)} |"
 

@@ -25,6 +25,7 @@ class Race:
     hwml: Contestant
     peers: dict[str, Contestant]
     target: float | None = 2.0
+    traced: bool = True  # Whether the work is in this process, so that its memory can be traced.
 
 
 @dataclass(frozen=True)

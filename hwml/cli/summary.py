@@ -1,6 +1,5 @@
 """The summary of a run: what was read, what was chosen, what was found and where it was saved."""
 
-from numbers import Real
 from pathlib import Path
 
 from rich.console import Group, RenderableType
@@ -9,9 +8,9 @@ from rich.table import Table
 from hwml.cli.terminal import console, grid, literal
 from hwml.methods.outcome import Listing
 from hwml.runs.run import Run
-from hwml.runs.tables import cell_text, input_description, key_figures, listings
+from hwml.runs.tables import input_description, key_figures, listings, shown
 
-MOST_ROWS, MOST_COLUMNS = 40, 10
+MOST_ROWS, MOST_COLUMNS = 30, 10
 
 
 def show_summary(run: Run, folder: Path | None) -> None:
@@ -27,7 +26,7 @@ def show_summary(run: Run, folder: Path | None) -> None:
         read = [input_description(run, _nearby(run.source["path"])), *run.source["notes"]]
         section("Read", *map(literal, read))
     section("Chose", *map(literal, run.outcome.choices))
-    figures = [[name, cell_text(value)] for name, value in key_figures(run).items()]
+    figures = list(key_figures(run).items())
     found: list[RenderableType] = [grid(["", ""], figures, [False, False])] if figures else []
     for listing in listings(run):
         found += [*([""] if found else []), literal(listing.title, "bold"), listing_table(listing)]
@@ -48,16 +47,9 @@ def show_summary(run: Run, folder: Path | None) -> None:
 
 
 def listing_table(listing: Listing) -> RenderableType:
-    """The listing, cut to what a terminal can show."""
-    header, rows = listing.header[:MOST_COLUMNS], listing.rows[:MOST_ROWS]
-    numeric = [any(isinstance(row[i], Real) for row in rows) for i in range(len(header))]
-    table = grid(
-        header, [[cell_text(cell) for cell in row[:MOST_COLUMNS]] for row in rows], numeric
-    )
-    if (len(rows), len(header)) == (len(listing.rows), len(listing.header)):
-        return table
-    size = f"{len(listing.rows):,} rows × {len(listing.header):,} columns"
-    return Group(table, literal(f"Part of {size}; --export csv writes them all.", "dim"))
+    part = shown(listing, MOST_ROWS, MOST_COLUMNS)
+    table = grid(part.header, part.rows, part.numeric)
+    return Group(table, literal(part.cut, "dim")) if part.cut else table
 
 
 def _nearby(path: str | None) -> str | None:

@@ -36,14 +36,16 @@ def over_rows(
     *per_row: Array,
     merge: Callable[[Statistics, Statistics], Statistics] = add,
     width: int = 0,
+    fewest: int = FEWEST_ROWS,
 ) -> Statistics:
     """Merge `step(block, *slices)` over the blocks; `slices` are the block's part of `per_row`.
 
     A step may run on another thread or machine. So it leaves the block as it is, and writes to
     nothing but its slices. `width` is its widest temporary, where that is wider than a row.
+    Raise `fewest`, the rows of a block, where the statistics are large and so slow to merge.
     """
 
-    parts = blocks(rows.shape[0], max(rows.shape[1], width))
+    parts = blocks(rows.shape[0], max(rows.shape[1], width), fewest)
     if workers().remote and on_disk(rows):
         return reduce(merge, _on_workers(rows, step, per_row, merge, parts))
     return reduce(merge, _on_threads(rows, step, per_row, parts, 0))
@@ -99,9 +101,9 @@ def on_disk(rows: object) -> bool:
     return hasattr(rows, "path") or (hasattr(rows, "source") and on_disk(rows.source))
 
 
-def blocks(n: int, width: int) -> list[slice]:
+def blocks(n: int, width: int, fewest: int = FEWEST_ROWS) -> list[slice]:
     """Runs of about equal length that cover n rows."""
-    count = -(-n // max(FEWEST_ROWS, BLOCK_CELLS // max(width, 1))) or 1
+    count = -(-n // max(fewest, BLOCK_CELLS // max(width, 1))) or 1
     count += count > 1 and count % 2  # An even number keeps two cores equally busy.
     return [slice(n * index // count, n * (index + 1) // count) for index in range(count)]
 

@@ -35,16 +35,16 @@ def leading_eigenpairs(matrix: Matrix, count: int) -> tuple[Vector, Matrix]:
 
 
 def iterate_subspace(
-    times: Callable[[Matrix], Matrix], side: int, count: int, budget: float
+    times: Callable[[Matrix], Matrix], hints: Matrix, count: int, budget: float
 ) -> tuple[Vector, Matrix] | None:
     """The leading eigenpairs of a positive semidefinite operator, by subspace iteration.
 
-    Gives up, with None, as soon as the rate of convergence shows that it would have to apply the
-    operator to more than `budget` vectors.
+    It starts near the leading axes of the rows of `hints`. It gives up, with None, as soon as the
+    rate of convergence shows that the operator would be applied to more than `budget` vectors.
     """
     width = 8 * (count // 8 + 1)
-    image = times(np.random.default_rng(0).standard_normal((side, width)))
-    for spent in range(2 * width, int(budget), width):
+    image = _start(hints, width)
+    for spent in range(width, int(budget), width):
         basis = _orthonormal(image)
         if basis is None:
             return None
@@ -60,6 +60,16 @@ def iterate_subspace(
         if misfit * rate ** ((budget - spent) / width) > RESIDUAL:
             return None
     return None
+
+
+def _start(hints: Matrix, width: int) -> Matrix:
+    """The hints' leading axes, blurred so that no direction which they lack is left out."""
+    side = hints.shape[1]
+    start = np.random.default_rng(0).uniform(-0.1, 0.1, (side, width)) / np.sqrt(side)
+    squares, mixtures = leading_eigenpairs(hints @ hints.T, min(width, len(hints)))
+    clear = squares > 1e-12 * squares[0]
+    start[:, : clear.sum()] += hints.T @ (mixtures[:, clear] / np.sqrt(squares[clear]))
+    return start
 
 
 def _orthonormal(columns: Matrix) -> Matrix | None:

@@ -9,6 +9,7 @@ from hwml.core.rows import take
 from hwml.core.types import Matrix, Rows, Vector
 
 PILOT_ROWS = 128
+PRODUCT_ROWS = 4096  # In a block whose statistics are a D×D product.
 NEAR = 8.0  # Standard deviations from 0 within which raw products lose under two digits.
 
 
@@ -48,14 +49,21 @@ def pilot_origin(rows: Rows) -> Vector | None:
 
     It is the mean of a few evenly spaced rows, and exactly the value of a constant column.
     """
-    n = rows.shape[0]
-    pilot = take(rows, np.linspace(0, n - 1, min(n, PILOT_ROWS)).astype(np.intp))
+    pilot = pilot_rows(rows)
     anchor = np.fmax.reduce(pilot, axis=0)
     if np.isnan(anchor).any():
         anchor = over_rows(rows, np.fmax.reduce, merge=np.fmax)
-    gaps = np.nan_to_num(pilot - anchor, copy=False)
-    origin: Vector = np.nan_to_num(anchor) + gaps.mean(axis=0)
-    return None if (np.abs(origin) <= NEAR * gaps.std(axis=0)).all() else origin
+    gaps = np.fmax(np.subtract(anchor, pilot, out=pilot), 0.0, out=pilot)  # 0 where missing
+    drop = gaps.mean(axis=0)
+    origin: Vector = np.nan_to_num(anchor) - drop
+    variance = np.einsum("ij,ij->j", gaps, gaps) / len(gaps) - drop**2
+    return None if (origin**2 <= NEAR**2 * variance).all() else origin
+
+
+def pilot_rows(rows: Rows) -> Matrix:
+    """A copy of a few evenly spaced rows."""
+    n = rows.shape[0]
+    return take(rows, np.linspace(0, n - 1, min(n, PILOT_ROWS)).astype(np.intp))
 
 
 def shift(block: Matrix, origin: Vector | None) -> Matrix:
@@ -86,7 +94,7 @@ def scatter_matrix(rows: Rows, *, centre: bool = True) -> tuple[Centre, Matrix]:
         shifted = shift(block, origin)
         return np.ones(len(block)) @ shifted, shifted.T @ shifted
 
-    total, products = over_rows(rows, step)
+    total, products = over_rows(rows, step, fewest=PRODUCT_ROWS)
     offset = total / rows.shape[0] if centre else np.zeros_like(total)
     mean = offset if origin is None else origin + offset
     return Centre(mean, far=origin is not None), products - np.outer(offset, total)

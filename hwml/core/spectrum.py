@@ -11,13 +11,16 @@ import numpy as np
 from hwml.core.blocks import over_rows
 from hwml.core.eigen import canonical_signs, iterate_subspace, leading_eigenpairs
 from hwml.core.memory import require_memory
-from hwml.core.moments import Centre, column_moments, scatter_matrix
+from hwml.core.moments import NEAR, Centre, column_moments, pilot_rows, scatter_matrix
 from hwml.core.rows import MappedRows, in_memory
 from hwml.core.types import Matrix, Rows, Vector
 
 TRUSTED = 1e-6  # Squaring leaves ten digits of an eigenvalue this far below the largest.
 NULL = 1e-13  # A singular value this far below the largest is rounding error.
 LARGE = 400  # From this side on, a whole eigendecomposition costs more than iterating.
+
+Frame = tuple[Centre, Vector, float]
+"""What to subtract, what to divide by, and the sum of squares that results."""
 
 
 @dataclass(frozen=True)
@@ -52,14 +55,16 @@ def spectrum(
     """The leading `dims` singular values and axes at least; with None, all of them."""
     n, width = rows.shape
     side = min(n, width)
-    if dims is not None and side >= LARGE and 8 * dims < side:
-        leading = _by_iteration(rows, dims, centre, standardize)
-        if leading is not None:
-            return leading
+    few = dims is not None and side >= LARGE and 16 * dims < side
+    frame = _frame(rows, centre, standardize) if few or n < width else None
+    if few and dims and frame and (leading := _by_iteration(rows, dims, frame)):
+        return leading
     require_memory(
-        3 * 8 * side**2, f"The spectrum of a {n:,} × {width:,} table", "Give a small --dims."
+        6 * 8 * side**2, f"The spectrum of a {n:,} × {width:,} table", "Give a small --dims."
     )
-    return (_by_scatter if n >= width else _by_gram)(rows, dims, centre, standardize)
+    if frame and n < width:
+        return _by_gram(rows, dims, frame, centre)
+    return _by_scatter(rows, dims, centre, standardize)
 
 
 def _by_scatter(rows: Rows, dims: int | None, centre: bool, standardize: bool) -> Spectrum:
@@ -73,11 +78,16 @@ def _by_scatter(rows: Rows, dims: int | None, centre: bool, standardize: bool) -
     return Spectrum(n, about, scale, values, canonical_signs(axes), unlisted)
 
 
-def _by_gram(rows: Rows, dims: int | None, centre: bool, standardize: bool) -> Spectrum:
-    n = rows.shape[0]
-    about, scale, _ = _frame(rows, centre, standardize)
-    columns = _CentredColumns(in_memory(rows), about.mean, scale)
-    gram = over_rows(columns, lambda block: block.T @ block)
+def _by_gram(rows: Rows, dims: int | None, frame: Frame, centre: bool) -> Spectrum:
+    n, (about, scale, _) = rows.shape[0], frame
+    matrix = in_memory(rows)
+    columns = _CentredColumns(matrix, about.mean, scale)
+    if about.far or (scale != 1).any():
+        gram = over_rows(columns, lambda block: block.T @ block, fewest=2 * n)
+    else:
+        gram, along_mean = matrix @ matrix.T, matrix @ about.mean - about.mean @ about.mean / 2
+        gram -= along_mean
+        gram -= along_mean[:, None]
     squares, left, unlisted = _resolve(columns, gram, dims)
     axes = np.vstack(over_rows(columns, lambda block: [block @ left[:, :dims]]))
     if squares[axes.shape[1] - 1] > TRUSTED * squares[0]:
@@ -89,9 +99,9 @@ def _by_gram(rows: Rows, dims: int | None, centre: bool, standardize: bool) -> S
     return Spectrum(n, about, scale, values, canonical_signs(axes), unlisted)
 
 
-def _by_iteration(rows: Rows, dims: int, centre: bool, standardize: bool) -> Spectrum | None:
+def _by_iteration(rows: Rows, dims: int, frame: Frame) -> Spectrum | None:
     """None where the spectrum has no gap to iterate on, or falls too steeply to be squared."""
-    about, scale, total = _frame(rows, centre, standardize)
+    about, scale, total = frame
 
     def scatter_times(basis: Matrix) -> Matrix:
         directions = basis / scale[:, None]
@@ -104,7 +114,8 @@ def _by_iteration(rows: Rows, dims: int, centre: bool, standardize: bool) -> Spe
 
         return (over_rows(rows, step) / scale).T
 
-    found = iterate_subspace(scatter_times, rows.shape[1], dims, budget=min(rows.shape) / 2)
+    hints = (pilot_rows(rows) - about.mean) / scale
+    found = iterate_subspace(scatter_times, hints, dims, budget=min(rows.shape) / 4)
     if found is None or not _trusted(found[0], total):
         return None
     squares, axes = found
@@ -112,13 +123,12 @@ def _by_iteration(rows: Rows, dims: int, centre: bool, standardize: bool) -> Spe
     return Spectrum(rows.shape[0], about, scale, np.sqrt(squares), canonical_signs(axes), rest)
 
 
-def _frame(rows: Rows, centre: bool, standardize: bool) -> tuple[Centre, Vector, float]:
-    """What to subtract, what to divide by, and the sum of squares that results."""
+def _frame(rows: Rows, centre: bool, standardize: bool) -> Frame:
     moments = column_moments(rows)
     mean = moments.mean if centre else np.zeros_like(moments.mean)
     scale = moments.scale if standardize else np.ones_like(mean)
     spread = moments.variance + (moments.mean - mean) ** 2
-    far = bool((mean**2 > 64 * spread).any())
+    far = bool((mean**2 > NEAR**2 * spread).any())
     return Centre(mean, far), scale, rows.shape[0] * float(np.sum(spread / scale**2))
 
 

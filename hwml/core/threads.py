@@ -41,7 +41,7 @@ def in_threads(work: Callable[[Item], Value], items: Sequence[Item]) -> Iterator
             for item in items:
                 # The copied context carries NumPy's error state into the thread.
                 pending.append(pool.submit(copy_context().run, quietly, item))
-                if len(pending) > 4 * threads:
+                if len(pending) > 2 * threads:
                     yield pending.popleft().result()
             while pending:
                 yield pending.popleft().result()

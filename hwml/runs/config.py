@@ -22,7 +22,7 @@ class Step:
     experiment: Experiment
     folder: Path | None  # None for a folder named after the options and the input.
     question: str | None = None  # The title of the config that it is a step of.
-    position: int = 0
+    position: int | None = None  # Among that config's steps.
 
 
 def read_config(name: str | Path, flags: Given, command: str | None = None) -> list[Step]:

@@ -14,6 +14,8 @@ from hwml.errors import InputError, listed
 RESULTS = Path("results")
 RECORD = "run.json"
 WORKSHOP = ".hwml"  # Beside the run folders: locks, folders being built, unfinished sweeps.
+REPORT_FILES = ("report.html", "index.md")
+REPORT_MARK = "<!-- Written by hwml report:"
 LITTER = {".DS_Store", "Thumbs.db", "desktop.ini", ".directory"}
 
 
@@ -78,11 +80,21 @@ def require_own(folder: Path) -> None:
     if not folder.is_dir():
         raise InputError(f"{folder} is a file. Give --out a folder.")
     own = {RECORD, *record["files"]} if (record := read_record(folder)) else set()
+    own |= {name for name in REPORT_FILES if own and report_heading(folder / name)}
     if others := sorted({path.name for path in folder.iterdir()} - own - LITTER):
         raise InputError(
             f"{folder} holds files that hwml did not write ({listed(others, most=3)}), so it is "
             "left as it is. Move them, or choose another --out."
         )
+
+
+def report_heading(path: Path) -> str | None:
+    """The first line of a file, if `hwml report` wrote it."""
+    if not path.is_file():
+        return None
+    with path.open(encoding="utf-8", errors="replace") as file:
+        line = file.readline(200).rstrip()
+    return line if line.startswith(REPORT_MARK) else None
 
 
 def read_record(folder: Path) -> dict[str, Any] | None:

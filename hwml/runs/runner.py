@@ -3,7 +3,10 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from hwml.data.locate import PIPED
+from hwml.errors import InputError
 from hwml.runs.config import Step
+from hwml.runs.experiment import Experiment
 from hwml.runs.folder import claimed
 from hwml.runs.identity import content_digest, default_folder, digest, fingerprint, is_current
 
@@ -23,6 +26,7 @@ def carry_out(step: Step, *, skip_current: bool, resume: bool = True) -> tuple[P
     from hwml.runs.run import execute
     from hwml.runs.saving import save
 
+    _require_apart(experiment, folder)
     sha256 = content_digest(experiment.input) if isinstance(experiment.input, Path) else None
     with claimed(folder) as claim:
         if skip_current and is_current(folder, expected):  # Done by the run that was waited for.
@@ -37,3 +41,14 @@ def carry_out(step: Step, *, skip_current: bool, resume: bool = True) -> tuple[P
         save(run, claim, experiment.settings, identity)
         journal.discard()
     return folder, run
+
+
+def _require_apart(experiment: Experiment, folder: Path) -> None:
+    """A run replaces its folder, so nothing that it reads may be in there."""
+
+    def check(path: Path) -> str:
+        if path.is_relative_to(folder.resolve()) and path.name != PIPED:
+            raise InputError(f"This run reads {path}, and would replace it. Choose another --out.")
+        return ""
+
+    experiment.config(check)

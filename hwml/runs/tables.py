@@ -1,5 +1,7 @@
 """What the summary, the report and the CSV export tabulate of a run."""
 
+from dataclasses import dataclass
+from numbers import Real
 from typing import Any
 
 from hwml.data.locate import PIPED
@@ -10,6 +12,17 @@ from hwml.runs.run import Run
 
 HEADING = ("command", "method", "n_rows", "n_columns")
 MOST_TRIAL_METRICS = 5
+
+
+@dataclass(frozen=True)
+class Shown:
+    """A listing as text, cut to fit."""
+
+    title: str
+    header: list[str]
+    rows: list[list[str]]
+    numeric: list[bool]  # By column.
+    cut: str | None  # Says how much there is, if this is only a part.
 
 
 def input_description(run: Run, path: str | None) -> str:
@@ -24,9 +37,20 @@ def input_description(run: Run, path: str | None) -> str:
     return text
 
 
-def key_figures(run: Run) -> dict[str, Any]:
+def key_figures(run: Run) -> dict[str, str]:
     """The single numbers of a run, apart from those in its heading."""
-    return {k: v for k, v in scalars(run.outcome.metrics, depth=0).items() if k not in HEADING}
+    single = scalars(run.outcome.metrics, depth=0).items()
+    return {k: cell_text(v) for k, v in single if k not in HEADING and v is not None}
+
+
+def shown(listing: Listing, most_rows: int, most_columns: int) -> Shown:
+    header, rows = listing.header[:most_columns], listing.rows[:most_rows]
+    numeric = [any(isinstance(row[i], Real) for row in rows) for i in range(len(header))]
+    cells = [[cell_text(cell) for cell in row[:most_columns]] for row in rows]
+    whole = (len(rows), len(header)) == (len(listing.rows), len(listing.header))
+    size = f"{len(listing.rows):,} rows × {len(listing.header):,} columns"
+    cut = None if whole else f"Part of {size}; --export csv writes them all."
+    return Shown(listing.title, [str(name) for name in header], cells, numeric, cut)
 
 
 def listings(run: Run) -> list[Listing]:

@@ -51,10 +51,10 @@ def apply(source: Any, options: ApplyOptions) -> Outcome:
 
 
 def _read_alike(source: Any, options: ApplyOptions, run: Run) -> Sheet:
-    """Read as the run's own input was, where that gives a sheet as wide as that one."""
-    variable, transpose = run.model.get("variable"), run.model.get("transpose", False)
-    variable = options.variable or (variable if isinstance(source, Path) else None)
-    transpose = options.transpose or transpose
+    """Read a file as the run's own file was, where that gives a sheet as wide as that one."""
+    same_kind = isinstance(source, Path) == bool(run.source and run.source["path"])
+    variable = options.variable or (run.model.get("variable") if same_kind else None)
+    transpose = options.transpose or (same_kind and run.model.get("transpose", False))
     if (variable, transpose) != (options.variable, options.transpose):
         with suppress(InputError):
             sheet = read_sheet(source, variable, transpose)

@@ -1,0 +1,27 @@
+"""`hwml report`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hwml.cli.terminal import console, literal, show_warning
+from hwml.errors import counted
+from hwml.runs.folder import REPORT_FILES
+from hwml.runs.report.writing import write_report
+
+
+def report(
+    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="Searched for runs.")],
+    title: Annotated[str, typer.Option(metavar="TEXT", help="The report's heading.")] = "Results",
+    exclude: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Skip the folders with this name. Repeatable."),
+    ] = None,
+) -> None:
+    done = write_report(folder, title, exclude or ())
+    for reason in done.unreadable:
+        show_warning(f"Left out: {reason}")
+    pages = " and ".join(str(folder / name) for name in REPORT_FILES)
+    line = f"{'Wrote' if done.written else 'Up to date'}  {pages} ({counted(done.runs, 'run')})"
+    console().print(literal(line), soft_wrap=True)

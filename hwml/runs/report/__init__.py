@@ -1,0 +1,1 @@
+"""One HTML page and one Markdown index of the runs in a folder."""

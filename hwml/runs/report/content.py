@@ -1,0 +1,105 @@
+"""What a report says of each run, whatever its format."""
+
+import io
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from hwml.errors import InputError
+from hwml.methods import COMMANDS
+from hwml.runs.run import Run
+from hwml.runs.saving import load
+from hwml.runs.tables import Shown, input_description, key_figures, listings, shown
+
+MOST_ROWS, MOST_COLUMNS = 60, 14
+PICTURES = {".png": "image/png", ".svg": "image/svg+xml"}
+
+
+@dataclass(frozen=True)
+class Plot:
+    name: str
+    path: str  # From the report's folder.
+    media_type: str
+    content: bytes
+
+
+@dataclass(frozen=True)
+class Section:
+    """One run."""
+
+    name: str
+    title: str | None
+    command: str
+    read: list[str]
+    sample: bool
+    choices: tuple[str, ...]
+    warnings: tuple[str, ...]
+    figures: dict[str, str]
+    tables: list[Shown]
+    plots: list[Plot]
+    repeat: str
+
+
+@dataclass(frozen=True)
+class Chapter:
+    """The steps of one config, or a run that stands alone."""
+
+    name: str
+    question: str
+    family: str
+    sections: list[Section]
+
+
+def chapters(folder: Path, records: dict[Path, dict[str, Any]]) -> tuple[list[Chapter], list[str]]:
+    """The chapters in the order of the commands, and why any run was left out."""
+    found: dict[Path, Chapter] = {}
+    unreadable = []
+    for path in sorted(records, key=lambda path: records[path].get("step") or 0):
+        try:
+            run = load(path)
+        except InputError as error:
+            unreadable.append(str(error))
+            continue
+        record, stepped = records[path], records[path].get("step") is not None
+        home = path.parent if stepped and path != folder else path
+        section = _section(run, path, record["files"], folder, stepped)
+        name = home.relative_to(folder).as_posix() if home != folder else folder.resolve().name
+        question = (record.get("question") if stepped else run.config.get("title")) or name
+        found.setdefault(home, Chapter(name, question, run.family.command, []))
+        found[home].sections.append(section)
+    order = [*COMMANDS, "apply", "compare"]
+    return sorted(found.values(), key=lambda c: (order.index(c.family), c.name)), unreadable
+
+
+def _section(run: Run, path: Path, files: list[str], folder: Path, stepped: bool) -> Section:
+    source, metrics = run.source or {}, run.outcome.metrics
+    file = Path(source["path"]).name if source.get("path") else None
+    return Section(
+        name=path.name if stepped else "",
+        title=run.config.get("title") if stepped else None,
+        command=" ".join(dict.fromkeys([metrics["command"], metrics["method"]])),
+        read=[f"{input_description(run, file)}.", *source["notes"]] if source else [],
+        sample=bool(source.get("sample")),
+        choices=run.outcome.choices,
+        warnings=run.outcome.warnings,
+        figures=key_figures(run),
+        tables=[shown(listing, MOST_ROWS, MOST_COLUMNS) for listing in listings(run)],
+        plots=_plots(run, [path / name for name in files], folder),
+        repeat=shlex.join(["hwml", "run", "--force", (path / "config.yaml").as_posix()]),
+    )
+
+
+def _plots(run: Run, files: list[Path], folder: Path) -> list[Plot]:
+    def plot(file: Path, media_type: str, content: bytes) -> Plot:
+        return Plot(file.stem, file.relative_to(folder).as_posix(), media_type, content)
+
+    pictures = [file for file in files if file.suffix in PICTURES and file.exists()]
+    plots = [plot(file, PICTURES[file.suffix], file.read_bytes()) for file in pictures]
+    if pdfs := {file.stem: file for file in files if file.suffix == ".pdf"}:
+        from hwml.runs.figures import figures  # A page cannot show a PDF, so it is drawn again.
+
+        for name, figure in figures(run, list(pdfs)):
+            figure.savefig(picture := io.BytesIO(), format="png")
+            plots.append(plot(pdfs[name], PICTURES[".png"], picture.getvalue()))
+    return plots

@@ -1,0 +1,65 @@
+"""Finding a folder's runs, and writing their report unless it is up to date."""
+
+import os
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from hwml.errors import InputError
+from hwml.runs.folder import REPORT_FILES, REPORT_MARK, WORKSHOP, read_record, report_heading
+from hwml.runs.identity import code_digest, content_digest, digest
+
+
+@dataclass(frozen=True)
+class Report:
+    runs: int
+    written: bool  # False if it was up to date.
+    unreadable: tuple[str, ...] = ()  # Why each run that was left out could not be read.
+
+
+def write_report(folder: Path, title: str, exclude: Collection[str] = ()) -> Report:
+    records = find_runs(folder, exclude)
+    if not records:
+        raise InputError(f"There is no run in {folder}. Name the folder that holds the runs.")
+    for path in (folder / name for name in REPORT_FILES):
+        if path.exists() and report_heading(path) is None:
+            raise InputError(f"{path} is not a report that hwml wrote. Move it out of the way.")
+    contents = [_content(run, record) for run, record in records.items()]
+    heading = f"{REPORT_MARK} {digest([contents, title, code_digest()])[:16]} -->"
+    if all(report_heading(folder / name) == heading for name in REPORT_FILES):
+        return Report(len(records), written=False)
+    from hwml.runs.report.content import chapters
+    from hwml.runs.report.pages import html_page, markdown_page
+
+    found, unreadable = chapters(folder, records)
+    if unreadable:
+        heading = f"{REPORT_MARK} incomplete -->"
+    for name, page in zip(REPORT_FILES, (html_page, markdown_page), strict=True):
+        _replace(folder / name, f"{heading}\n{page(title, found)}")
+    return Report(len(records) - len(unreadable), True, tuple(unreadable))
+
+
+def find_runs(folder: Path, exclude: Collection[str]) -> dict[Path, dict[str, Any]]:
+    """Each run folder at or below `folder`, with its record."""
+    records = {}
+    for parent, children, _ in os.walk(folder):
+        children[:] = sorted(set(children) - {WORKSHOP, *exclude})
+        if record := read_record(Path(parent)):
+            records[Path(parent)] = record
+    return records
+
+
+def _content(run: Path, record: dict[str, Any]) -> list[object]:
+    """Changes with whatever the report shows of a run, and not with its timings."""
+    shown = [run / name for name in record["files"] if name != "arrays.h5"]
+    return [str(run), record["fingerprint"], [content_digest(f) for f in shown if f.exists()]]
+
+
+def _replace(path: Path, text: str) -> None:
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        draft.write_text(text, encoding="utf-8")
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

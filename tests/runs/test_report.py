@@ -1,0 +1,47 @@
+from pathlib import Path
+
+import hwml
+from hwml.runs.tables import cell_text
+from tests.support import ROOT, cli
+
+
+def test_a_report_tells_each_run_and_needs_no_other_file():
+    assert cli("run", ROOT / "configs/reduce-2d.yaml").status == 0
+    assert cli("report", "results").status == 0
+    page, index = Path("results/report.html").read_text(), Path("results/index.md").read_text()
+    error = cell_text(hwml.load("results/reduce-2d/buggy-pca").metrics["reconstruction_error"])
+    for text in (page, index):
+        assert error in text
+        assert "a generated sample" in text
+        assert "hwml run --force results/reduce-2d/asi/config.yaml" in text
+        assert text.index("buggy-pca/config.yaml") < text.index("asi/config.yaml")
+    plots = list(Path("results").rglob("*.png"))
+    assert page.count('src="data:image/png') == page.count("src=") == len(plots) > 0
+    assert all(f"({plot.relative_to('results')})" in index for plot in plots)
+
+
+def test_a_report_is_written_again_only_when_a_run_changes():
+    job = ["reduce", "data2D.mat", "--no-plots", "--out", "all/one"]
+    cli(*job)
+    assert "Wrote" in cli("report", "all").out
+    assert "Up to date" in cli("report", "all").out
+    cli(*job, "--method", "fa", "--max-iter", 1)
+    assert "Wrote" in cli("report", "all").out
+    assert "--max-iter" in Path("all/report.html").read_text()
+
+
+def test_a_damaged_run_is_named_and_the_others_are_reported():
+    for name in ("good", "bad"):
+        cli("reduce", "data2D.mat", "--no-plots", "--out", f"all/{name}")
+    Path("all/bad/arrays.h5").unlink()
+    ended = cli("report", "all")
+    assert "(1 run)" in ended.out
+    assert "all/bad/arrays.h5" in ended.err
+
+
+def test_the_users_own_index_is_not_replaced():
+    cli("reduce", "data2D.mat", "--no-plots", "--out", "all/one")
+    Path("all/index.md").write_text("mine")
+    assert cli("report", "all").status == 2
+    assert Path("all/index.md").read_text() == "mine"
+    assert "There is no run" in cli("report", "nowhere").err
