@@ -26,14 +26,14 @@ docs: install
 bench: $(VENV)/.with-bench  ## ARGS="pca --size small,usual,large --seed 3" picks among them.
 	$(BIN)/python -m benchmarks $(ARGS)
 
-$(BIN)/uv:
-	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --quiet uv
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
 
-$(VENV)/.installed: pyproject.toml | $(BIN)/uv
-	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --editable .
+$(VENV)/.installed: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet "pip>=25.1"
+	$(BIN)/python -m pip install --quiet --editable .
 	@touch $@
 
 $(VENV)/.with-%: $(VENV)/.installed
-	$(BIN)/uv pip install --quiet --python $(BIN)/python --editable . --group $*
+	$(BIN)/python -m pip install --quiet --editable . --group $*
 	@touch $@

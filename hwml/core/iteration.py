@@ -4,7 +4,7 @@ EM, Lloyd's algorithm, alternating minimisation and gradient descent each supply
 """
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
@@ -18,6 +18,7 @@ from hwml.errors import ComputationError
 State = TypeVar("State")
 
 ROUNDING = 8 * np.finfo(float).eps
+TIE = 1e-10  # Objectives this close are one optimum, reached with different rounding.
 
 
 @dataclass(frozen=True)
@@ -84,18 +85,21 @@ def iterate(
 def best_of(
     attempt: Callable[[int], Fit[State]], restarts: int, *, maximize: bool = False
 ) -> Fit[State]:
-    """The best of `attempt(0)`, `attempt(1)` and so on. Of equal fits, the first.
+    """The best of `attempt(0)`, `attempt(1)` and so on. Of fits equal but for rounding, the first.
 
     Attempts may run in other processes, so each seeds its own generator from its number.
     """
-
-    def attempts() -> Iterable[Fit[State]]:
-        with progress("Restarts", restarts) as advance:
-            for fit in spread(attempt, range(restarts)):
-                yield fit
-                advance(1)
-
-    return min(attempts(), key=lambda fit: -fit.objective if maximize else fit.objective)
+    best: Fit[State] | None = None
+    with progress("Restarts", restarts) as advance:
+        for fit in spread(attempt, range(restarts)):
+            best = best or fit
+            if (fit.objective - best.objective) * (1 if maximize else -1) > TIE * abs(
+                best.objective
+            ):
+                best = fit
+            advance(1)
+    assert best is not None
+    return best
 
 
 def _left(step: Step[State], trace: list[float], stopping: Stopping) -> float:

@@ -7,6 +7,7 @@ from typing import Any
 from hwml.core.iteration import Fit
 from hwml.core.types import Array
 from hwml.data.sheet import Origin
+from hwml.data.table import Table
 
 
 @dataclass(frozen=True)
@@ -61,3 +62,11 @@ def iterated(fit: Fit[Any]) -> Outcome:
         arrays={"trace": fit.trace},
         warnings=(warning,) if fit.cut_short else (),
     )
+
+
+def described(table: Table) -> Outcome:
+    """What every run on a table reports of it: its size, and what identifies its rows."""
+    size = {"n_rows": table.shape[0], "n_columns": len(table.layout["columns"])}
+    numbers = None if table.index is None else table.index + 1
+    identity = {"row_numbers": numbers, "row_names": table.row_names, "classes": table.labels}
+    return Outcome(size, rows={name: row for name, row in identity.items() if row is not None})

@@ -10,7 +10,7 @@ from hwml.core.scratch import per_row, release, spilling
 from hwml.core.types import Array
 from hwml.data.table import Table
 from hwml.errors import ComputationError, InputError
-from hwml.methods.outcome import Outcome
+from hwml.methods.outcome import Outcome, described
 from hwml.methods.registry import Family
 from hwml.runs.experiment import Trial
 from hwml.runs.inputs import Split
@@ -46,11 +46,7 @@ def _on_table(family: Family, trial: Trial, split: Split) -> Outcome:
 
 def for_table(table: Table, outcome: Outcome) -> Outcome:
     """Add the table's size and what identifies its rows, and put likelihoods in its own units."""
-    size = {"n_rows": table.shape[0], "n_columns": len(table.layout["columns"])}
-    numbers = None if table.index is None else table.index + 1
-    identity = {"row_numbers": numbers, "row_names": table.row_names, "classes": table.labels}
-    rows = {name: values for name, values in identity.items() if values is not None}
-    outcome = Outcome(size, rows=rows) | outcome
+    outcome = described(table) | outcome
     if table.preprocessing and table.raw is not None and "log_likelihood" in outcome.metrics:
         shift = table.preprocessing.log_jacobian(table.raw)
         for name, factor in (("log_likelihood", 1), ("bic", -2)):
