@@ -1,0 +1,84 @@
+"""Parameters with ranges, and the change of variables that frees them."""
+
+import math
+from dataclasses import dataclass
+
+from hwml.core.types import Array, Vector
+from hwml.methods.mcmc.metropolis import LogDensity
+
+
+@dataclass(frozen=True)
+class Range:
+    """The open interval of the parameter at `index`. At least one end is finite."""
+
+    index: int
+    low: float
+    high: float
+
+    def value(self, free: float) -> tuple[float, float]:
+        """The parameter for any real number, and the log of that map's derivative."""
+        if self.high == math.inf:
+            return self.low + math.exp(min(free, 700)), free
+        if self.low == -math.inf:
+            return self.high - math.exp(min(free, 700)), free
+        # The logistic function, measured from the nearer end to keep its digits.
+        odds = math.exp(-abs(free))
+        gap = (self.high - self.low) * odds / (1 + odds)
+        slope = math.log(self.high - self.low) - abs(free) - 2 * math.log1p(odds)
+        return self.low + gap if free < 0 else self.high - gap, slope
+
+    def free(self, value: float) -> float:
+        """The inverse of `value`."""
+        if self.high == math.inf:
+            return math.log(value - self.low)
+        if self.low == -math.inf:
+            return math.log(self.high - value)
+        return math.log(value - self.low) - math.log(self.high - value)
+
+
+Bounds = tuple[Range, ...]
+
+
+def freed(log_density: LogDensity, bounds: Bounds) -> LogDensity:
+    """The log density of the free numbers: the parameters' own, plus the log Jacobian."""
+
+    def of_free(free: Vector) -> float:
+        point, log_jacobian = free.copy(), 0.0
+        for bound in bounds:
+            value, slope = bound.value(free.item(bound.index))
+            if not bound.low < value < bound.high:  # Rounded onto an end.
+                return -math.inf
+            point[bound.index] = value
+            log_jacobian += slope
+        return log_density(point) + log_jacobian
+
+    return of_free if bounds else log_density
+
+
+def walled(log_density: LogDensity, bounds: Bounds) -> LogDensity:
+    """The same density in the parameters' own units, and zero outside their ranges."""
+
+    def inside(point: Vector) -> float:
+        for bound in bounds:
+            if not bound.low < point.item(bound.index) < bound.high:
+                return -math.inf
+        return log_density(point)
+
+    return inside if bounds else log_density
+
+
+def bounded(free: Array, bounds: Bounds) -> Array:
+    """The parameters for (..., d) free numbers."""
+    points = free.copy() if bounds else free
+    for bound in bounds:
+        column = points[..., bound.index]
+        column.flat = [bound.value(number)[0] for number in column.ravel().tolist()]
+    return points
+
+
+def unbounded(point: Vector, bounds: Bounds) -> Vector:
+    """The free numbers for one point."""
+    free = point.copy()
+    for bound in bounds:
+        free[bound.index] = bound.free(point[bound.index])
+    return free

@@ -1,0 +1,123 @@
+"""The tasks that sample a density: `mh` and `tempering`."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+from numpy.random import Generator
+
+from hwml.core.types import Array
+from hwml.data.sheet import Sheet
+from hwml.errors import InputError
+from hwml.methods.mcmc import tempering as ladders
+from hwml.methods.mcmc.bounds import walled
+from hwml.methods.mcmc.density_file import user_code
+from hwml.methods.mcmc.metropolis import Walker, advance, burn_in, two_modes
+from hwml.methods.mcmc.options import MetropolisOptions, TemperingOptions
+from hwml.methods.mcmc.parameters import one_each
+from hwml.methods.mcmc.sampling import Sampler, sample, streams
+from hwml.methods.mcmc.summary import length_of, sampled_outcome
+from hwml.methods.mcmc.target import Target, target_of, walkers
+from hwml.methods.mcmc.tuning import MOST_ROUNDS, SWEEPS, approach, tune
+from hwml.methods.outcome import Outcome
+
+CURVE_POINTS = 400
+FEWEST_TO_TUNE = 100
+
+
+@user_code()
+def metropolis(sheet: Sheet | None, options: MetropolisOptions) -> Outcome:
+    tuned = not options.step
+    target = target_of(sheet, options, free=tuned)
+    d, rngs = len(target.names), streams(options.seed, options.chains)
+    length = length_of(options, burn_in=1000 + 500 * d, draws=1000 * d)
+    if tuned and length.burn_in < FEWEST_TO_TUNE:
+        raise InputError(
+            f"--burn-in {length.burn_in} is too short to tune the proposal in. "
+            f"Give at least {FEWEST_TO_TUNE}, or a --step."
+        )
+    factor = np.eye(d) if tuned else np.diag(one_each(options.step, d, "--step"))
+    burn = partial(tune if tuned else burn_in, target.log_density)
+    sampler = Sampler(burn, partial(advance, target.log_density), target.across, target.reported, d)
+    sampled = sample(sampler, walkers(target, options, rngs, factor), rngs, length)
+    proposals = options.chains * sampled.draws.shape[1]
+    note = "Each chain tuned its proposal's scale and shape during burn-in, and then kept them."
+    own = Outcome(
+        {"acceptance_rate": sum(walker.accepted for walker in sampled.states) / proposals},
+        {"proposal": np.array([walker.factor @ walker.factor.T for walker in sampled.states])},
+        choices=(note,) * tuned,
+    )
+    remedy = "Try --method tempering" if tuned else "Leave out --step, or try --method tempering"
+    return (
+        target.read
+        | own
+        | sampled_outcome(sampled, target.names, length, f"{remedy}.")
+        | _undefined(sum(walker.undefined for walker in sampled.states) / proposals)
+        | _curve(target, sampled.draws)
+    )
+
+
+@user_code()
+def tempering(sheet: Sheet | None, options: TemperingOptions) -> Outcome:
+    target = target_of(sheet, options, free=True)
+    d, rngs = len(target.names), streams(options.seed, options.chains)
+    length = length_of(options, burn_in=500 + 500 * d, draws=1000 + 1000 * d)
+    modes = _nearest_modes(target, walkers(target, options, rngs, np.eye(d)), rngs)
+    frame = ladders.frame_around(modes, options.reach)
+    rungs = frame.rungs if options.temperatures == "auto" else options.temperatures
+    burn, move = (partial(f, target.log_density, frame) for f in (ladders.tune, ladders.advance))
+    sampler = Sampler(burn, move, target.across, target.reported, d)
+    sampled = sample(sampler, [ladders.ladder_at(m, frame, rungs) for m in modes], rngs, length)
+    ended, sweeps = sampled.states, options.chains * sampled.draws.shape[1]
+    swap_rates = np.sum([ladder.swapped for ladder in ended], axis=0) / sweeps
+    note = (
+        f"Each chain tuned a ladder of {rungs} temperatures, whose neighbours swapped "
+        f"{swap_rates.min():.0%} to {swap_rates.max():.0%} of the time."
+    )
+    metrics = {
+        "acceptance_rate": sum(ladder.accepted[0] for ladder in ended) / sweeps,
+        "temperatures": rungs,
+        "swap_rates": swap_rates,
+    }
+    own = Outcome(metrics, {"betas": np.array([one.betas for one in ended])}, choices=(note,))
+    return (
+        target.read
+        | own
+        | sampled_outcome(sampled, target.names, length, "Raise --temperatures and --burn-in.")
+        | _undefined(sum(ladder.undefined for ladder in ended) / sweeps)
+        | _curve(target, sampled.draws)
+    )
+
+
+def _nearest_modes(target: Target, starts: list[Walker], rngs: Sequence[Generator]) -> list[Walker]:
+    def climb(chain: tuple[Walker, Generator]) -> Walker:
+        return approach(target.log_density, chain[0], MOST_ROUNDS * SWEEPS, chain[1])[0]
+
+    chains = [(start, rng.spawn(1)[0]) for start, rng in zip(starts, rngs, strict=True)]
+    modes = list(target.across(climb, chains))
+    target.reported(np.array([[mode.point for mode in modes]]))
+    return modes
+
+
+def _undefined(share: float) -> Outcome:
+    warning = (
+        f"The density was NaN at {100 * share:.2g}% of the proposals, and was taken to be zero "
+        "there. If a parameter has a range, give it with --bounds."
+    )
+    return Outcome(warnings=(warning,) if share else ())
+
+
+def _curve(target: Target, draws: Array) -> Outcome:
+    """A density of one parameter on a grid, scaled to hold the share of the draws in its span."""
+    if len(target.names) > 1:
+        return Outcome()
+    low, high = (-9, 9) if target.own is two_modes else np.quantile(draws, [0.001, 0.999])
+    grid, width = np.linspace(low, high, CURVE_POINTS, endpoint=False, retstep=True)
+    grid += width / 2
+    log_density = walled(target.own, target.bounds)
+    heights = np.nan_to_num([log_density(x) for x in grid[:, None]], nan=-np.inf, neginf=-np.inf)
+    if not (width > 0 and np.isfinite(heights.max())):
+        return Outcome()
+    density = np.exp(heights - heights.max())
+    density *= np.mean((low <= draws) & (draws <= high)) / (width * density.sum())
+    return Outcome(arrays={"density_curve": np.column_stack([grid, density])})

@@ -1,0 +1,161 @@
+"""Gibbs sampling of a Gaussian mixture (docs/theory/chains.md).
+
+A row belongs to component c with probability weights[c], and is then N(centres[c], diag(sd²)).
+A state is one vector: the centres row by row, then sd, then the weights.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from hwml.core.compiled import inlined, kernel
+from hwml.core.types import Array, Indices, Matrix, Vector
+
+NEGLIGIBLE = -37.0  # Log odds that round to nothing beside 1.
+# Each sd² ~ InverseGamma(shape, rate): one row's worth, on columns of variance 1.
+NOISE_SHAPE, NOISE_RATE = 0.5, 1e-12
+
+
+class Mixture(NamedTuple):
+    rows: Matrix  # (n, D)
+    k: int
+    prior_mean: Vector  # (D,) of each centre
+    prior_sd: Vector  # (D,)
+    learn_sd: bool
+    learn_weights: bool  # Under a uniform Dirichlet prior.
+
+
+def pack(centres: Matrix, sd: Vector, weights: Vector) -> Vector:
+    return np.concatenate([centres.ravel(), sd, weights])
+
+
+def unpack(states: Array, k: int) -> tuple[Array, Array, Array]:
+    """Views of the centres (..., k, D), sd (..., D) and weights (..., k)."""
+    d = (states.shape[-1] - k) // (k + 1)
+    centres = states[..., : k * d].reshape(*states.shape[:-1], k, d)
+    return centres, states[..., k * d : -k], states[..., -k:]
+
+
+def advance(model: Mixture, state: Vector, steps: int, rng: Generator) -> tuple[Vector, Matrix]:
+    path, state = np.empty((steps, len(state))), state.copy()
+    sweeps = _sweeps.sized(steps * model.rows.size * model.k)
+    sweeps(model, *unpack(state, model.k), rng, *unpack(path, model.k))
+    return path[-1].copy(), path
+
+
+def responsibilities(model: Mixture, states: Matrix) -> tuple[Matrix, float]:
+    """Each row's (k,) probabilities and the log-likelihood up to a constant, averaged on states."""
+    total = np.zeros((len(model.rows), model.k))
+    add = _add_responsibilities.sized(len(states) * model.rows.size * model.k)
+    fits = [add(model.rows, *unpack(state, model.k), total) for state in states]
+    return total / len(states), float(np.mean(fits))
+
+
+def assignments(model: Mixture, state: Vector, rng: Generator) -> Indices:
+    """The components that a sweep from this state draws for the rows."""
+    running = np.cumsum(responsibilities(model, state[None])[0], axis=1)[:, :-1]
+    drawn: Indices = (running < rng.random((len(running), 1))).sum(axis=1)
+    return drawn
+
+
+@kernel
+def _sweeps(
+    model: Mixture,
+    centres: Matrix,
+    sd: Vector,
+    weights: Vector,
+    rng: Generator,
+    centre_path: Array,
+    sd_path: Matrix,
+    weight_path: Matrix,
+) -> None:
+    """Draw each row's component given the parameters, then each parameter given the rest."""
+    rows, (k, d) = model.rows, centres.shape
+    odds, counts = np.empty(k), np.empty(k)
+    sums, squares = np.empty((k, d)), np.empty(d)  # Of the rows about their current centres.
+    for t in range(len(centre_path)):
+        counts[:], sums[:], squares[:] = 0.0, 0.0, 0.0
+        inverse_sd, log_weights = 1 / sd, np.log(weights)
+        for i in range(len(rows)):
+            total, _ = _odds(rows, i, centres, inverse_sd, log_weights, odds)
+            left, c = total * rng.random(), 0
+            for earlier in range(k - 1):
+                left -= odds[earlier]
+                c += left >= 0
+            counts[c] += 1
+            for j in range(d):
+                gap = rows[i, j] - centres[c, j]
+                sums[c, j] += gap
+                squares[j] += gap * gap
+        _draw_parameters(model, counts, sums, squares, centres, sd, weights, rng)
+        for j in range(d):
+            sd_path[t, j] = sd[j]
+        for c in range(k):
+            weight_path[t, c] = weights[c]
+            for j in range(d):
+                centre_path[t, c, j] = centres[c, j]
+
+
+@inlined
+def _odds(
+    rows: Matrix, i: int, centres: Matrix, inverse_sd: Vector, log_weights: Vector, odds: Vector
+) -> tuple[float, float]:
+    """Write each component's odds for row i against the best; return their sum and that log."""
+    best, total = -math.inf, 0.0
+    for c in range(len(odds)):
+        distance = 0.0
+        for j in range(len(inverse_sd)):
+            gap = (rows[i, j] - centres[c, j]) * inverse_sd[j]
+            distance += gap * gap
+        odds[c] = log_weights[c] - distance / 2
+        best = max(best, odds[c])
+    for c in range(len(odds)):
+        below = odds[c] - best
+        odds[c] = math.exp(below) if NEGLIGIBLE < below < 0 else 1.0 * (below == 0)
+        total += odds[c]
+    return total, best
+
+
+@inlined
+def _draw_parameters(
+    model: Mixture,
+    counts: Vector,
+    sums: Matrix,
+    squares: Vector,
+    centres: Matrix,
+    sd: Vector,
+    weights: Vector,
+    rng: Generator,
+) -> None:
+    """The conjugate draws: normal centres, inverse gamma variances and Dirichlet weights."""
+    for j in range(len(sd)):
+        noise, prior = 1 / (sd[j] * sd[j]), 1 / (model.prior_sd[j] * model.prior_sd[j])
+        for c in range(model.k):
+            precision = prior + counts[c] * noise
+            pull = prior * (model.prior_mean[j] - centres[c, j]) + noise * sums[c, j]
+            move = pull / precision + rng.standard_normal() / math.sqrt(precision)
+            centres[c, j] += move
+            squares[j] += move * (counts[c] * move - 2 * sums[c, j])
+        if model.learn_sd:
+            shape, rate = NOISE_SHAPE + len(model.rows) / 2, NOISE_RATE + max(squares[j], 0) / 2
+            sd[j] = math.sqrt(rate / rng.standard_gamma(shape))
+    if model.learn_weights:
+        for c in range(model.k):
+            weights[c] = rng.standard_gamma(1 + counts[c])
+        weights /= weights.sum()
+
+
+@kernel
+def _add_responsibilities(
+    rows: Matrix, centres: Matrix, sd: Vector, weights: Vector, added: Matrix
+) -> float:
+    odds, inverse_sd, log_weights = np.empty(len(weights)), 1 / sd, np.log(weights)
+    log_likelihood = -len(rows) * float(np.log(sd).sum())
+    for i in range(len(rows)):
+        total, best = _odds(rows, i, centres, inverse_sd, log_weights, odds)
+        log_likelihood += best + math.log(total)
+        for c in range(len(odds)):
+            added[i, c] += odds[c] / total
+    return log_likelihood

@@ -1,0 +1,96 @@
+"""Random-walk Metropolis-Hastings (docs/theory/chains.md), and the built-in target.
+
+One loop serves a Python density, where a point is an array, and the built-in one, where a point
+is a number and the loop is compiled.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.random import Generator
+
+from hwml.core.compiled import inlined, kernel
+from hwml.core.types import Array, Matrix, Vector
+
+LogDensity: TypeAlias = Callable[[Vector], float]
+
+
+@dataclass(frozen=True)
+class Walker:
+    """A chain at a point. It proposes `point + factor @ z`, with z ~ N(0, I)."""
+
+    point: Vector  # (d,)
+    height: float  # The log density there.
+    factor: Matrix  # (d, d)
+    accepted: int = 0
+    undefined: int = 0  # Proposals at which the density was NaN.
+
+
+def advance(
+    log_density: LogDensity, walker: Walker, steps: int, rng: Generator
+) -> tuple[Walker, Matrix]:
+    moves = rng.standard_normal((steps, len(walker.point))).dot(walker.factor.T)
+    slack = rng.standard_exponential(steps)  # -log u, for u uniform
+    path = np.empty_like(moves)
+    if log_density is two_modes:
+        loop = _walk_two_modes.sized(3 * steps)
+        ended = loop(walker.point[0], walker.height, moves[:, 0], slack, path[:, 0])
+    else:
+        ended = _walk(log_density, walker.point, walker.height, moves, slack.tolist(), path)
+    height, accepted, undefined = ended
+    counts = walker.accepted + accepted, walker.undefined + undefined
+    return Walker(path[-1].copy(), height, walker.factor, *counts), path
+
+
+def burn_in(
+    log_density: LogDensity, walker: Walker, steps: int, rng: Generator
+) -> tuple[Walker, Matrix]:
+    """The same walk, left out of the counts."""
+    walker, path = advance(log_density, walker, steps, rng)
+    return replace(walker, accepted=0, undefined=0), path
+
+
+@inlined
+def _walk(
+    log_density: Callable[[Any], float],
+    point: Any,
+    height: float,
+    moves: Array,
+    slack: Vector | list[float],
+    path: Array,
+) -> tuple[float, int, int]:
+    """Accept each move with probability min(1, p(proposal) / p(point)); never one to a NaN."""
+    accepted = undefined = 0
+    for t in range(len(moves)):
+        proposal = point + moves[t]
+        proposed = log_density(proposal)
+        if height - proposed < slack[t]:
+            point, height = proposal, proposed
+            accepted += 1
+        elif proposed != proposed:
+            undefined += 1
+        path[t] = point
+    return height, accepted, undefined
+
+
+def two_modes(point: Vector) -> float:
+    """The log density of an equal mixture of N(-5, 1) and N(5, 1), up to a constant."""
+    return _two_modes(point.item())
+
+
+@inlined
+def _two_modes(x: float) -> float:
+    size = abs(x)
+    nearer = -0.5 * (size - 5) * (size - 5)
+    # From 4 on, the farther mode adds less than rounding error.
+    return nearer if size > 4 else nearer + math.log(1 + math.exp(-10 * size))
+
+
+@kernel
+def _walk_two_modes(
+    x: float, height: float, moves: Vector, slack: Vector, path: Vector
+) -> tuple[float, int, int]:
+    return _walk(_two_modes, x, height, moves, slack, path)
