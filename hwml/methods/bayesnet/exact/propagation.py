@@ -1,0 +1,120 @@
+"""Entering evidence in a compiled tree, and reading probabilities from it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from hwml.core.memory import require_memory
+from hwml.core.types import Array
+from hwml.errors import InputError
+from hwml.methods.bayesnet.exact.compiling import Compiled
+from hwml.methods.bayesnet.exact.factors import (
+    LOGARITHMIC,
+    MAXIMUM,
+    SCALED,
+    Arithmetic,
+    Factor,
+    Underflow,
+)
+from hwml.methods.bayesnet.exact.junction import Tree
+from hwml.methods.bayesnet.exact.messages import backtrack, collect, distribute, log_total
+from hwml.methods.bayesnet.exact.ordering import MOST_IN_CLIQUE
+from hwml.methods.bayesnet.network import MISSING, Evidence, Network
+
+Reading = tuple[int, int | None]
+"""A leaf, and the variable of it whose posterior is wanted, or None for all of them jointly."""
+
+
+class TooWide(InputError):
+    """The junction tree does not fit in memory."""
+
+
+def propagate(
+    network: Network, compiled: Compiled, evidence: Evidence, readings: Sequence[Reading]
+) -> tuple[Any, list[Array]]:
+    """log P(evidence) and the posteriors, which are NaN where the evidence is impossible."""
+    with np.errstate(divide="ignore", invalid="ignore", under="ignore"):
+        try:
+            return _propagate(network, compiled, evidence, readings, SCALED)
+        except Underflow:
+            return _propagate(network, compiled, evidence, readings, LOGARITHMIC)
+
+
+def maximize(
+    network: Network, compiled: Compiled, evidence: Evidence
+) -> tuple[float, dict[int, int]]:
+    """The largest log P(x, evidence), and the states x of the unobserved variables that have it."""
+    tree = affordable(compiled, MAXIMUM)
+    with np.errstate(divide="ignore"):
+        up = collect(tree, _leaves(network, compiled, evidence, MAXIMUM), MAXIMUM)
+    return float(log_total(tree, up, MAXIMUM)), backtrack(tree, up)
+
+
+def affordable(compiled: Compiled, arithmetic: Arithmetic = SCALED) -> Tree:
+    """The tree, if one case of it fits in memory."""
+    tree = compiled.tree
+    if tree is None:
+        raise TooWide(
+            f"The network is too wide: exact inference needs a table over more than "
+            f"{MOST_IN_CLIQUE} variables, which would take over 2 PB of memory."
+        )
+    # The messages up, as much again down, and the copies that a product makes of its operands.
+    cells = 3 * tree.stored
+    if arithmetic is not SCALED:
+        cells = 2 * tree.stored + 2 * max((clique[2] for clique in tree.cliques), default=0)
+    try:
+        require_memory(8.0 * cells, "The network is too wide: exact inference", "")
+    except InputError as error:
+        raise TooWide(str(error).strip()) from None
+    return tree
+
+
+def _propagate(
+    network: Network,
+    compiled: Compiled,
+    evidence: Evidence,
+    readings: Sequence[Reading],
+    arithmetic: Arithmetic,
+) -> tuple[Any, list[Array]]:
+    tree = affordable(compiled, arithmetic)
+    up = collect(tree, _leaves(network, compiled, evidence, arithmetic), arithmetic)
+    down = distribute(tree, up, [leaf for leaf, _ in readings], arithmetic)
+    posteriors = []
+    for leaf, v in readings:
+        axes = tree.axes[leaf]
+        kept = axes if v is None else axes[tree.scopes[leaf].index(v)]
+        belief = arithmetic.product(up[leaf], axes, down[leaf], axes, kept, 1)[0]
+        posteriors.append(arithmetic.normalized(belief, tuple(range(len(kept)))))
+    return log_total(tree, up, arithmetic), posteriors
+
+
+def _leaves(
+    network: Network, compiled: Compiled, evidence: Evidence, arithmetic: Arithmetic
+) -> list[Factor]:
+    cells = network.probabilities
+    smallest = np.minimum.reduceat(np.where(cells > 0, cells, 1.0), network.starts[:-1])
+    reaches, encode = (-np.log(smallest)).tolist(), arithmetic.encode
+    leaves: list[Factor] = []
+    for v in compiled.variables:
+        table = network.tables[v]
+        if not compiled.fixed.isdisjoint(network.families[v]):
+            table, index = fixed_last(table, network.families[v], compiled.fixed, evidence)
+            table = np.asarray(table[(..., *index)], order="C")
+        leaves.append((encode(table), 0.0, reaches[v]))
+    for scope in compiled.extras:
+        allowed = np.ones([network.sizes[v] for v in scope])
+        if len(scope) == 1 and scope[0] in evidence:
+            seen = evidence[scope[0]]
+            allowed = 1.0 * ((np.arange(len(allowed))[:, None] == seen) | (seen == MISSING))
+        leaves.append((encode(allowed), 0.0, 0.0))
+    return leaves
+
+
+def fixed_last(
+    table: Array, family: tuple[int, ...], fixed: frozenset[int], evidence: Evidence
+) -> tuple[Array, list[Any]]:
+    """A view of a table with its fixed variables' axes last, and their states."""
+    axes = sorted(range(len(family)), key=lambda axis: family[axis] in fixed)
+    # A variable with a single state is fixed without being observed.
+    return table.transpose(axes), [np.maximum(evidence.get(v, 0), 0) for v in family if v in fixed]

@@ -1,0 +1,94 @@
+"""What a user means by the name of a variable or a state."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+
+from hwml.errors import InputError, listed, suggestion
+from hwml.methods.bayesnet.network import Network
+
+
+class Lookup:
+    """Positions by name: as written, or else in another letter case or spelling of a number."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self.names = names
+        self.exact = {name: position for position, name in enumerate(names)}
+
+    @cached_property
+    def loose(self) -> dict[object, int | None]:
+        positions: dict[object, int | None] = {}
+        for position, name in enumerate(self.names):
+            key = plain_form(name)
+            positions[key] = None if key in positions else position
+        return positions
+
+    def get(self, name: str) -> int | None:
+        return self.exact[name] if name in self.exact else self.loose.get(plain_form(name))
+
+    def find(self, name: str, owner: str, kind: str) -> int:
+        if (position := self.get(name)) is None:
+            raise InputError(f"{owner} has no {kind} '{name}'. {suggestion(name, self.names)}")
+        return position
+
+
+def plain_form(name: str) -> object:
+    """Equal for `High` and `high`, for `1`, `01` and `1.0`, and for `true` and `1`.
+
+    A leading apostrophe goes too: it is how a spreadsheet keeps a state such as `+` as text.
+    """
+    text = name.strip().removeprefix("'").casefold()
+    with suppress(ValueError):
+        if "_" not in text and text != "nan":
+            return float(text)
+    return {"true": 1.0, "false": 0.0}.get(text, text)
+
+
+def variables_named(network: Network, entries: Iterable[str], flag: str) -> list[int]:
+    """The variables of entries such as `A` and `A,B`, without repeats."""
+    return list(dict.fromkeys(v for v, _ in _parsed(network, entries, flag, states=False)))
+
+
+def findings_named(network: Network, entries: Iterable[str]) -> dict[int, int]:
+    """The states of entries such as `A=yes` and `A=yes,B=no`."""
+    findings: dict[int, int] = {}
+    for v, state in _parsed(network, entries, "--given", states=True):
+        name, states = network.names[v], network.states[v]
+        if state is None:
+            raise InputError(
+                f"--given {name} needs a state, as in {name}={states[0]}. It has {listed(states)}."
+            )
+        if findings.setdefault(v, state) != state:
+            both = f"{states[findings[v]]} and {states[state]}"
+            raise InputError(f"--given sets {name} to both {both}. Keep one.")
+    return findings
+
+
+def given_variables(network: Network, entries: Iterable[str]) -> list[int]:
+    """The variables of --given, with or without their states."""
+    return list(dict.fromkeys(v for v, _ in _parsed(network, entries, "--given", states=True)))
+
+
+def _parsed(
+    network: Network, entries: Iterable[str], flag: str, *, states: bool
+) -> Iterator[tuple[int, int | None]]:
+    variables = Lookup(network.names)
+
+    def one(entry: str) -> tuple[int, int | None]:
+        name, _, state = entry.partition("=") if states else (entry, "", "")
+        v = variables.find(name.strip(), f"{flag}: the network", "variable")
+        if not (state.strip() and network.states[v]):
+            return v, None
+        owner = f"{flag}: {network.names[v]}"
+        return v, Lookup(network.states[v]).find(state.strip(), owner, "state")
+
+    for entry in entries:
+        try:  # A comma may be part of a name.
+            parts = [one(entry)]
+        except InputError:
+            parts = [one(part) for part in entry.split(",") if part.strip()]
+        yield from parts
+
+
+def findings_text(network: Network, findings: Iterable[tuple[int, int]]) -> str:
+    return listed([f"{network.names[v]}={network.states[v][state]}" for v, state in findings])

@@ -1,0 +1,140 @@
+"""The plots of a `bayesnet` run."""
+
+from collections.abc import Callable
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from hwml.errors import counted
+from hwml.methods.bayesnet.drawing import Marks, network_figure, probability_text
+from hwml.methods.bayesnet.listings import marginals_heading, question, shown_marginals
+from hwml.methods.bayesnet.stored import restored
+from hwml.methods.outcome import Outcome
+from hwml.plotting.panels import heat_map, trace_figure
+from hwml.plotting.style import BLUE, GREEN, ORANGE, RED, SKY, panels, short
+
+MOST_WITH_BARS = 60  # Variables; in a larger drawing only the queried ones have bars.
+LINES = 40  # In one column of bars
+MOST_COLUMNS = 4
+
+Marginals = dict[str, dict[str, float]]
+
+
+def figures(outcome: Outcome) -> dict[str, Callable[[Outcome], Figure]]:
+    wanted = {
+        "network": (network, True),
+        "marginals": (marginals, "marginals" in outcome.metrics),
+        "joint": (joint, "joint" in outcome.arrays and outcome.arrays["joint"].ndim == 2),
+        "trace": (trace, "trace" in outcome.arrays),
+    }
+    return {name: draw for name, (draw, drawn) in wanted.items() if drawn}
+
+
+def network(outcome: Outcome) -> Figure:
+    graph, metrics = restored(outcome.arrays), outcome.metrics
+    position = {name: v for v, name in enumerate(graph.names)}
+    queried, given = outcome.arrays["queried"].tolist(), outcome.arrays["given"].tolist()
+    roles = {"asked about": (SKY, queried), "given": (ORANGE, given)}
+    if "paths" in metrics:
+        paths = [[position[name] for name in path["variables"]] for path in metrics["paths"]]
+        blocking = [position[name] for path in metrics["paths"] for name in path["blocked_at"]]
+        roles["given, and blocks a path"] = RED, [v for v in given if v in blocking]
+        roles["given"] = ORANGE, [v for v in given if v not in blocking]
+        roles["arrows meet, which blocks a path"] = GREEN, [v for v in blocking if v not in given]
+        return network_figure(question(outcome), graph, Marks(roles, paths=paths))
+    if "marginals" not in metrics:
+        return network_figure(_size(outcome), graph, Marks())
+    few = len(graph.names) <= MOST_WITH_BARS
+    bars = {position[name]: own for name, own in metrics["marginals"].items()}
+    bars = bars if few else {v: bars[v] for v in queried[:MOST_WITH_BARS]}
+    bars |= {position[name]: {state: 1.0} for name, state in metrics.get("given", {}).items()}
+    return network_figure(marginals_heading(outcome), graph, Marks(roles, bars))
+
+
+def _size(outcome: Outcome) -> str:
+    metrics, variables = outcome.metrics, counted(len(outcome.arrays["variables"]), "variable")
+    parameters = f"{metrics['parameters'] or np.inf:,.15g}" if metrics["parameters"] != 0 else "no"
+    if "log_likelihood" in metrics:
+        return f"{variables}, {parameters} parameters fitted to {counted(metrics['n_rows'], 'row')}"
+    digits = metrics.get("log10_full_joint_parameters")
+    full = f"about 10^{digits:.0f}" if digits else f"{metrics['full_joint_parameters']:,}"
+    variables += f" of {metrics['levels']} states" if "levels" in metrics else ""
+    return f"{variables}: {parameters} free parameters, against {full} without the graph"
+
+
+def marginals(outcome: Outcome) -> Figure:
+    everything = shown_marginals(outcome)
+    columns = _in_columns(everything)
+    title, count = marginals_heading(outcome), sum(map(len, columns))
+    title += f" (the first {count} of {len(everything):,} variables)" * (count < len(everything))
+    lines = max(sum(len(own) + 1 for own in column.values()) for column in columns)
+    size = (max(3.5 * len(columns), 6.4), 1.5 + 0.19 * lines)
+    figure, grid = panels(title, 1, len(columns), size)
+    for axes, column in zip(grid, columns, strict=True):
+        _draw_bars(axes, column, outcome)
+        axes.set(ylim=(lines - 0.3, -0.7), xlim=(0, 1), xlabel="Probability")
+    if "priors" in outcome.metrics or "standard_errors" in outcome.metrics:
+        figure.legend(*grid[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
+    return figure
+
+
+def _in_columns(marginals: Marginals) -> list[Marginals]:
+    """As many variables as fit, in columns of about equal length. Of many states, the likeliest."""
+    total = sum(min(len(own) + 1, LINES) for own in marginals.values())
+    length = min(total / -(-total // LINES), LINES)
+    columns: list[Marginals] = []
+    used = np.inf
+    for name, own in marginals.items():
+        if used >= length:
+            if len(columns) == MOST_COLUMNS:
+                break
+            columns, used = [*columns, {}], 0
+        kept = sorted(own, key=lambda state: -own[state])[: LINES - 1]
+        columns[-1][name] = {state: p for state, p in own.items() if state in kept}
+        used += len(kept) + 1
+    return columns
+
+
+def _draw_bars(axes: Axes, column: Marginals, outcome: Outcome) -> None:
+    """A line for each variable's name, and below it one for each state."""
+    lines = [(name, state) for name, own in column.items() for state in (None, *own)]
+    y = [line for line, (_, state) in enumerate(lines) if state is not None]
+
+    def values(metric: str) -> list[float]:
+        return [outcome.metrics[metric][name][state] for name, state in lines if state is not None]
+
+    axes.barh(y, values("marginals"), 0.72, color=BLUE, label="given the findings")
+    if "priors" in outcome.metrics:
+        style = {"marker": "D", "mfc": "white", "mec": "black", "clip_on": False, "zorder": 3}
+        axes.plot(values("priors"), y, linestyle="", label="without them", **style)  # type: ignore[arg-type]
+    if "standard_errors" in outcome.metrics:
+        errors = 2 * np.array(values("standard_errors"))
+        axes.errorbar(
+            values("marginals"), y, None, errors, "none", label="± 2 standard errors", c="k"
+        )
+    beside = axes.get_yaxis_transform()
+    for line, (name, state) in enumerate(lines):
+        if state is None:
+            axes.text(0.01, line + 0.1, short(name, 30), weight="bold", size=8.5, va="center")
+        else:
+            text = probability_text(column[name][state])
+            axes.text(1.03, line, text, transform=beside, size=8, va="center_baseline")
+    axes.set_yticks(y, [short(lines[line][1], 18) for line in y], size=8)
+    axes.tick_params(axis="y", length=0)
+
+
+def joint(outcome: Outcome) -> Figure:
+    graph, (first, second) = restored(outcome.arrays), outcome.arrays["queried"]
+    figure, (axes,) = panels(f"Joint {marginals_heading(outcome).replace('Pro', 'pro', 1)}")
+    heat_map(
+        axes, outcome.arrays["joint"], graph.states[first], graph.states[second], "Probability"
+    )
+    axes.set(ylabel=short(graph.names[first]), xlabel=short(graph.names[second]))
+    return figure
+
+
+def trace(outcome: Outcome) -> Figure:
+    penalized = outcome.metrics["objective"] != outcome.metrics["log_likelihood"]
+    objective = "log-likelihood" + " with the prior" * penalized
+    return trace_figure(outcome.arrays["trace"], outcome.metrics["converged"], objective)

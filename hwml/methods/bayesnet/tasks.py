@@ -1,0 +1,112 @@
+"""The methods that need no inference: `independence`, `describe` and `sample`."""
+
+from itertools import pairwise
+from math import log10
+from typing import Any
+
+import numpy as np
+
+from hwml.core.memory import require_memory
+from hwml.errors import InputError
+from hwml.methods.bayesnet import sampling, separation
+from hwml.methods.bayesnet.files import read_declarations, written
+from hwml.methods.bayesnet.files.declarations import graph_of, require_states
+from hwml.methods.bayesnet.files.tables import network_of
+from hwml.methods.bayesnet.names import Lookup, given_variables
+from hwml.methods.bayesnet.network import Network, free_parameters
+from hwml.methods.bayesnet.options import DescribeOptions, IndependenceOptions, SampleOptions
+from hwml.methods.bayesnet.stored import as_words, by_name, stored
+from hwml.methods.outcome import Outcome
+
+MOST_PATHS = 10
+
+
+def independence(source: object, options: IndependenceOptions) -> Outcome:
+    graph = graph_of(read_declarations(source))
+    variables = Lookup(graph.names)
+    start, end = (variables.find(n, "--between: the network", "variable") for n in options.between)
+    given = given_variables(graph, options.given)
+    if start == end or start in given or end in given:
+        name = graph.names[start if start == end or start in given else end]
+        raise InputError(f"{name} is named twice in --between and --given. Name it once.")
+    opened = separation.open_path(graph, start, end, set(given))
+    paths = [opened] if opened else separation.shortest_paths(graph, start, end, MOST_PATHS + 1)
+    metrics: dict[str, Any] = {
+        "independent": opened is None,
+        "paths": [_explained(graph, path, set(given)) for path in paths[:MOST_PATHS]],
+    }
+    note = f"All the paths are blocked. The {MOST_PATHS} shortest are listed."
+    choices = (note,) if len(paths) > MOST_PATHS else ()
+    return stored(graph, (start, end), given) | Outcome(metrics, choices=choices)
+
+
+def _explained(graph: Network, path: list[int], given: set[int]) -> dict[str, Any]:
+    """A path with its arrows, and why it is open or blocked."""
+    names, meeting = graph.names, separation.colliders(graph, path)
+    blockers = separation.blockers(graph, path, given)
+    steps = [f" {'→' if a in graph.parents[b] else '←'} {names[b]}" for a, b in pairwise(path)]
+
+    def blocking(v: int) -> str:
+        if v in meeting:
+            return f"the arrows meet at {names[v]}, and neither it nor anything below it is given"
+        return f"{names[v]} is given"
+
+    def opening(v: int) -> str:
+        if v in given:
+            return f"the arrows meet at {names[v]}, which is given"
+        below = min(u for u in given if v in graph.ancestors([u]))
+        return f"the arrows meet at {names[v]}, and {names[below]} below it is given"
+
+    reasons = list(map(blocking, blockers) if blockers else map(opening, meeting))
+    plain = "no arrows meet and nothing on it is given" if path[2:] else "it is a single arrow"
+    return {
+        "path": names[path[0]] + "".join(steps),
+        "variables": [names[v] for v in path],
+        "blocked_at": [names[v] for v in blockers],
+        "reason": "; ".join(reasons) or plain,
+    }
+
+
+def describe(source: object, options: DescribeOptions) -> Outcome:
+    declared = read_declarations(source)
+    complete = any(variable.has_table for variable in declared)
+    network, warnings = network_of(declared) if complete else (graph_of(declared), ())
+    if options.levels is None:
+        require_states(declared, network)
+    sizes = network.sizes if options.levels is None else [options.levels] * len(declared)
+    with_graph, without = free_parameters(network, sizes)
+    names = network.names
+    metrics = {
+        "n_variables": len(names),
+        "n_arrows": sum(map(len, network.parents)),
+        **({} if options.levels is None else {"levels": options.levels}),
+        "parameters": _portable(with_graph),
+        "full_joint_parameters": _portable(without),
+        "factorization": [_factor(network, v) for v in network.order],
+        "markov_blankets": {
+            name: [names[u] for u in network.markov_blanket(v)] for v, name in enumerate(names)
+        },
+    }
+    if without >= 2**53:
+        metrics["log10_full_joint_parameters"] = log10(without)
+    return stored(network) | Outcome(metrics, warnings=warnings) | written(network)
+
+
+def _portable(count: int) -> float | None:
+    """A count that every reader of JSON can hold: exact, else rounded, else None."""
+    return count if count < 2**53 else float(count) if count < 1e308 else None
+
+
+def _factor(network: Network, v: int) -> str:
+    parents = ", ".join(network.names[parent] for parent in network.parents[v])
+    return f"P({network.names[v]}{' | ' if parents else ''}{parents})"
+
+
+def sample(source: object, options: SampleOptions) -> Outcome:
+    network, warnings = network_of(read_declarations(source))
+    n, variables = options.samples, list(range(len(network.names)))
+    require_memory(4.0 * n * len(variables), f"Drawing {n:,} rows", "Lower --samples.")
+    codes = sampling.sample(network, n, np.random.default_rng(options.seed))
+    shares = {v: np.bincount(codes[:, v], minlength=network.sizes[v]) / n for v in variables}
+    drawn = Outcome({"n_rows": n, "marginals": by_name(network, shares)}, warnings=warnings)
+    return stored(network) | drawn | as_words("samples", network, variables, codes)
