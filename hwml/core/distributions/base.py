@@ -18,6 +18,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hwml.core.blocks import over_rows
+from hwml.core.distributions.checked import CheckedRows
 from hwml.core.types import Array, Indices, Matrix, Rows, Vector
 from hwml.errors import InputError
 
@@ -162,29 +163,17 @@ class Distribution(Components):
         return np.isinf(block)
 
     @classmethod
-    def require_support(cls, rows: Rows, place: Callable[[int, int], str]) -> None:
-        """Refuse the first cell outside the support, as `place(row, column)` names it."""
-        if found := first_cell(rows, cls.outside):
-            row, column, value = found
-            raise InputError(
-                f"{place(row, column)} is {value:.12g}, but the {cls.name} distribution takes "
-                f"only {cls.support}. Correct it, or leave out the column."
+    def checked(cls, rows: Rows, place: Callable[[int, int], str]) -> Rows:
+        """Rows that refuse a cell outside the support, as `place(row, column)` names it."""
+
+        def complaint(row: int, column: int, values: Vector) -> str:
+            return (
+                f"{place(row, column)} is {values[column]:.15g}, but the {cls.name} distribution "
+                f"takes only {cls.support}. Correct it, or leave out the column."
             )
 
+        return CheckedRows(rows, cls.outside, complaint)
 
-def first_cell(rows: Rows, test: Callable[[Matrix], Array]) -> tuple[int, int, float] | None:
-    """The row, column and value of the first cell that `test` marks."""
-
-    def step(block: Matrix) -> list[tuple[int, tuple[int, int, float] | None]]:
-        marked = test(block)
-        if not marked.any():
-            return [(len(block), None)]
-        row, column = divmod(int(marked.argmax()), marked.shape[1])
-        return [(len(block), (row, column, float(block[row, column])))]
-
-    before = 0
-    for length, found in over_rows(rows, step):
-        if found:
-            return before + found[0], found[1], found[2]
-        before += length
-    return None
+    @classmethod
+    def require_support(cls, rows: Rows, place: Callable[[int, int], str]) -> None:
+        over_rows(cls.checked(rows, place), len)

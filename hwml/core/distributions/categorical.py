@@ -9,24 +9,19 @@ import numpy as np
 from hwml.core.blocks import over_rows
 from hwml.core.compiled import kernel
 from hwml.core.distributions.base import Distribution, Statistics
-from hwml.core.distributions.counts import not_counts
+from hwml.core.distributions.counts import COUNTS, not_counts
 from hwml.core.types import Array, Indices, Matrix, Rows, Vector
 
 
 @dataclass(frozen=True)
-class Categorical(Distribution):
+class Probabilities(Distribution):
+    """A family whose parameter is a list of probabilities that sum to 1."""
+
     p: Matrix  # (K, M)
 
-    name = "categorical"
     parameter_names = ("p",)
-    support = "whole numbers from 0 up"
+    support = COUNTS
     discrete = True
-
-    @classmethod
-    def blank(cls, rows: Rows, **form: Any) -> Self:
-        """`symbols` is M, where that is more than the rows show."""
-        symbols = form.get("symbols") or 1 + int(over_rows(rows, np.fmax.reduce, merge=np.fmax)[0])
-        return cls(np.full((1, symbols), 1 / symbols))
 
     @classmethod
     def outside(cls, block: Matrix) -> Array:
@@ -37,12 +32,31 @@ class Categorical(Distribution):
         return None if valid else "probabilities that sum to 1"
 
     @property
-    def width(self) -> int:
-        return self.k + 1
-
-    @property
     def free_parameters(self) -> int:
         return self.p.size - self.k
+
+    def pack(self) -> Vector:
+        """Square roots, which have no edge for a leap to cross."""
+        return np.sqrt(self.p).ravel()
+
+    def unpack(self, vector: Vector) -> Self | None:
+        squares = vector.reshape(self.p.shape) ** 2
+        return replace(self, p=squares / squares.sum(axis=1, keepdims=True)).if_valid()
+
+
+@dataclass(frozen=True)
+class Categorical(Probabilities):
+    name = "categorical"
+
+    @classmethod
+    def blank(cls, rows: Rows, **form: Any) -> Self:
+        """`symbols` is M, where that is more than the rows show."""
+        symbols = form.get("symbols") or 1 + int(over_rows(rows, np.fmax.reduce, merge=np.fmax)[0])
+        return cls(np.full((1, symbols), 1 / symbols))
+
+    @property
+    def width(self) -> int:
+        return self.k + 1
 
     @property
     def means(self) -> Matrix:
@@ -76,14 +90,6 @@ class Categorical(Distribution):
             own = labels == component
             draws[own, 0] = rng.choice(len(p), np.count_nonzero(own), p=p / p.sum())
         return draws
-
-    def pack(self) -> Vector:
-        """Square roots, which have no edge for a leap to cross."""
-        return np.sqrt(self.p).ravel()
-
-    def unpack(self, vector: Vector) -> Self | None:
-        squares = vector.reshape(self.p.shape) ** 2
-        return replace(self, p=squares / squares.sum(axis=1, keepdims=True)).if_valid()
 
 
 @kernel

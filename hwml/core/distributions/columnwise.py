@@ -1,4 +1,4 @@
-"""Exponential families with independent columns, where a pass is two matrix products per block.
+"""Exponential families whose statistics are each of one cell: two matrix products per block.
 
 A cell's log density is  slopes · T(x) + constant + base(x),  and a missing cell's is 0.
 """
@@ -29,6 +29,16 @@ class Linear:
 
     slopes: Matrix  # (K, S * D)
     constant: Matrix  # (K, D)
+
+    @classmethod
+    def counting(cls, marked: Array) -> Self | None:
+        """The sum of the (K, D) marked cells' values; None if there are none."""
+        return cls(1.0 * marked, np.zeros(marked.shape)) if marked.any() else None
+
+    def total(self, statistics: Statistics) -> float:
+        """The sum over all the rows and components, under the weights of these statistics."""
+        count, sums = statistics
+        return float(np.sum(self.slopes * sums) + np.sum(self.constant * count))
 
     def __call__(self, cells: Cells, out: Matrix | None = None) -> Matrix:
         # A product over one index would miss BLAS.
@@ -104,6 +114,12 @@ class Columnwise(Distribution):
         else:
             count = weights @ features.observed.T
         return count, weights @ features.values.T
+
+    def log_likelihood(self, statistics: Statistics) -> float:
+        """Of the rows behind these statistics, without their log base measure."""
+        linear, ruled_out = self._forms
+        impossible = ruled_out is not None and ruled_out.total(statistics) > 0
+        return -np.inf if impossible else linear.total(statistics)
 
     def averages(self, statistics: Statistics) -> Array:
         """(S, K, D) the weighted means of T."""

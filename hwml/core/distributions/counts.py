@@ -10,12 +10,12 @@ import numpy as np
 from hwml.core.distributions.columnwise import Columnwise, Linear, log_or_zero
 from hwml.core.types import Array, Indices, Matrix, Rows, Vector
 
+COUNTS = "whole numbers from 0 to 1e12"  # Beyond, rounding would show in a log probability.
 TABLED = 2**12  # Counts below this have their log factorials looked up.
 
 
 def not_counts(block: Matrix) -> Array:
-    """Whether a cell is negative or not whole."""
-    return (block < 0) | (np.floor(block) < block)
+    return (block < 0) | (block > 1e12) | (np.floor(block) < block)
 
 
 def log_factorial(counts: Array) -> Array:
@@ -37,7 +37,7 @@ class Poisson(Columnwise):
 
     name = "Poisson"
     parameter_names = ("rate",)
-    support = "whole numbers from 0 up"
+    support = COUNTS
     discrete = True
 
     @classmethod
@@ -62,8 +62,7 @@ class Poisson(Columnwise):
         return Linear(log_or_zero(self.rate), -self.rate)
 
     def _ruled_out(self) -> Linear | None:
-        never = self.rate == 0
-        return Linear(1.0 * never, np.zeros(never.shape)) if never.any() else None
+        return Linear.counting(self.rate == 0)
 
     def _matching(self, averages: Array) -> dict[str, Matrix]:
         return {"rate": averages[0]}
@@ -85,7 +84,7 @@ class Binomial(Columnwise):
 
     name = "binomial"
     parameter_names = ("p",)
-    support = "whole numbers from 0 up"
+    support = COUNTS
     discrete = True
 
     @classmethod

@@ -1,0 +1,1 @@
+"""`hwml fit`: one distribution for all the rows, by maximum likelihood."""

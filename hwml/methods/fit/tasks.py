@@ -1,0 +1,146 @@
+"""Each method of `fit`, from a table to its named metrics and arrays."""
+
+import numpy as np
+
+from hwml.core.distributions.counts import Bernoulli, Binomial, Poisson
+from hwml.core.distributions.gamma import Gamma
+from hwml.core.distributions.multinomial import Multinomial
+from hwml.core.distributions.shares import Beta, Dirichlet
+from hwml.core.iteration import Stopping
+from hwml.core.memory import require_memory
+from hwml.core.moments import PILOT_ROWS, column_moments
+from hwml.data.table import Table
+from hwml.errors import InputError, counted
+from hwml.methods.fit import evidence, exponential, overdispersed, testing
+from hwml.methods.fit.estimate import Estimate
+from hwml.methods.fit.exponential import Model, Sums, summed
+from hwml.methods.fit.frequencies import frequencies
+from hwml.methods.fit.normal import from_complete, from_incomplete
+from hwml.methods.fit.options import (
+    BernoulliOptions,
+    BinomialOptions,
+    ColumnOptions,
+    GeometricOptions,
+    NormalOptions,
+    RawOptions,
+)
+from hwml.methods.fit.reporting import columns_named, plain, reported
+from hwml.methods.fit.support import require_parts, require_values, supported
+from hwml.methods.outcome import Outcome, iterated
+
+CERTAIN = "p is 0 or 1, so the fit calls any other value impossible."
+NO_EVENTS = "every count is 0, so the fit calls any other count impossible."
+SINGULAR = (
+    "the covariance is singular, so the likelihood is unbounded. Leave out columns that are "
+    "constant or follow from others, or use --pca."
+)
+AS_POISSON = (
+    "the counts are not overdispersed (their variance is at most their mean), so the shape is "
+    "infinite and the fit is the Poisson's."
+)
+
+
+def normal(table: Table, options: NormalOptions) -> Outcome:
+    n, side = table.shape
+    require_memory(10 * 8 * side**2, f"The covariance of {side:,} columns", "Use --pca.")
+    if not table.incomplete:
+        return reported(table, from_complete(table.values), options.seed, SINGULAR)
+    count = column_moments(table.values).count
+    require_values(table, count)
+    estimate, fit = from_incomplete(table.values, Stopping(options.max_iter, options.tol, n))
+    gaps = f"Marginalised {counted(int(n * side - count.sum()), 'missing cell')}, by EM."
+    fitted = reported(table, estimate, options.seed, SINGULAR) | iterated(fit)
+    return Outcome(choices=(gaps,)) | fitted | testing.unpaired(table, estimate)
+
+
+def bernoulli(table: Table, options: BernoulliOptions) -> Outcome:
+    sums: Sums[Binomial] = _summed(table, Bernoulli.blank(table.values))
+    estimate = exponential.binomial(sums, options.prior)
+    outcome = reported(table, estimate, options.seed, CERTAIN + " --prior 2,2 avoids that.")
+    if options.prior:
+        outcome |= Outcome({"maximum_likelihood": plain({"p": sums.averages[0]})})
+    return outcome | testing.against(sums, options.reference)
+
+
+def binomial(table: Table, options: BinomialOptions) -> Outcome:
+    sums = _summed(table, Binomial.blank(table.values, trials=options.trials))
+    outcome = reported(table, exponential.binomial(sums), options.seed, CERTAIN)
+    trials = Outcome(arrays={"trials": np.array(options.trials)})
+    return outcome | trials | testing.against(sums, options.reference)
+
+
+def multinomial(table: Table, options: RawOptions) -> Outcome:
+    require_parts(table, Multinomial.name)
+    sums = _summed(table, Multinomial.blank(table.values))
+    if not sums.totals.any():
+        raise InputError(f"Every count in {table.origin.name} is 0, which says nothing about p.")
+    return reported(table, exponential.multinomial(sums), options.seed, CERTAIN)
+
+
+def poisson(table: Table, options: ColumnOptions) -> Outcome:
+    sums = _summed(table, Poisson.blank(table.values))
+    outcome = reported(table, exponential.poisson(sums), options.seed, NO_EVENTS)
+    return outcome | testing.against(sums, options.reference)
+
+
+def beta(table: Table, options: ColumnOptions) -> Outcome:
+    sums = _summed(table, Beta.blank(table.values))
+    outcome = _with_spread(table, exponential.beta(sums), options.seed)
+    return outcome | testing.against(sums, options.reference)
+
+
+def gamma(table: Table, options: ColumnOptions) -> Outcome:
+    pilot = table.values if table.incomplete else table.sample(0, PILOT_ROWS)[1]
+    sums = _summed(table, Gamma.blank(pilot))
+    outcome = _with_spread(table, exponential.gamma(sums), options.seed)
+    return outcome | testing.against(sums, options.reference)
+
+
+def dirichlet(table: Table, options: RawOptions) -> Outcome:
+    require_parts(table, Dirichlet.name)
+    sums = _summed(table, Dirichlet.blank(table.values))
+    return _with_spread(table, exponential.dirichlet(sums), options.seed)
+
+
+def poisson_exponential(table: Table, options: GeometricOptions) -> Outcome:
+    moments = column_moments(supported(table, Poisson.blank(table.values)))
+    require_values(table, moments.count)
+    stopping = Stopping(options.max_iter, options.tol)
+    estimate, fit = overdispersed.poisson_exponential(moments.count, moments.mean, stopping)
+    with np.errstate(divide="ignore"):
+        closed = Outcome({"closed_form": plain({"rate": 1 / moments.mean})})
+    model = Outcome(arrays={"mean": estimate.mean["x"]})
+    return reported(table, estimate, options.seed, NO_EVENTS) | closed | model | iterated(fit)
+
+
+def negative_binomial(table: Table, options: RawOptions) -> Outcome:
+    columns = frequencies(supported(table, Poisson.blank(table.values)))
+    require_values(table, np.array([counts.count for counts in columns]))
+    estimate = overdispersed.negative_binomial(columns)
+    outcome = reported(table, estimate, options.seed, AS_POISSON)
+    model = Outcome(arrays={"mean": estimate.mean["x"]})
+    return outcome | model | testing.overdispersion(table, columns, estimate)
+
+
+def bernoulli_evidence(table: Table, options: RawOptions) -> Outcome:
+    sums = _summed(table, Bernoulli.blank(table.values))
+    log_evidence = evidence.log_evidences(sums.totals[0], sums.count)
+    posterior = evidence.posterior(log_evidence)
+    best = max(posterior, key=posterior.__getitem__)
+    return Outcome({"best_model": best, "log_evidence": log_evidence, "posterior": posterior})
+
+
+def _summed(table: Table, blank: Model) -> Sums[Model]:
+    sums = summed(supported(table, blank), blank)
+    require_values(table, sums.count)
+    return sums
+
+
+def _with_spread(table: Table, estimate: Estimate, seed: int) -> Outcome:
+    """For a family whose parameters grow without end as the spread shrinks."""
+    if alike := [table.columns[column] for column in np.flatnonzero(estimate.boundary)]:
+        raise InputError(
+            f"{table.origin.name}: the values of {columns_named(alike)} are alike in every row, so "
+            "the likelihood has no maximum. Use columns that vary."
+        )
+    return reported(table, estimate, seed)
