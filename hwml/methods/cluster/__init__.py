@@ -1,0 +1,1 @@
+"""Grouping rows: k-means, k-medoids, spectral clustering, mean shift and mixtures."""

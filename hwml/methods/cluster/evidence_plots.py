@@ -1,0 +1,81 @@
+"""Plots of how a `cluster` run reached its result: the choice of k, of a bandwidth, the steps."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
+
+from hwml.errors import counted
+from hwml.methods.outcome import Outcome
+from hwml.plotting.panels import trace_figure, whole_ticks
+from hwml.plotting.style import BLUE, GREEN, GREY, ORANGE, panels
+
+OBJECTIVES = {"kmeans": ("k-means", "inertia"), "kmedoids": ("k-medoids", "summed distance")}
+
+
+def choice_of_k(outcome: Outcome) -> Figure:
+    arrays, k = outcome.arrays, outcome.metrics["k"]
+    if "candidate_bic" in arrays:
+        title, curves = f"BIC chooses k = {k}", {"BIC (lower is better)": arrays["candidate_bic"]}
+    else:
+        title = f"The silhouette is highest at k = {k}" if k > 1 else "No k does better than chance"
+        curves = {
+            OBJECTIVES[outcome.metrics["method"]][1].capitalize(): arrays["candidate_objective"],
+            "Mean silhouette": arrays["candidate_silhouette"],
+        }
+    figure, grid = panels(title, columns=len(curves), sharex=True)
+    for axes, (label, values) in zip(grid, curves.items(), strict=True):
+        drawn = np.where(np.isfinite(values), values, np.nan)
+        axes.plot(np.arange(1, len(values) + 1), drawn, "o-")
+        _mark(axes, k)
+        axes.set(xlabel="Number of clusters, k", ylabel=label)
+        whole_ticks(axes)
+    return figure
+
+
+def eigenvalues(outcome: Outcome) -> Figure:
+    values, k = np.array(outcome.metrics["eigenvalues"]), outcome.metrics["k"]
+    zeros = int(np.count_nonzero(values == 0))
+    title = f"{zeros} of the Laplacian's eigenvalues {'is' if zeros == 1 else 'are'} 0"
+    figure, (axes,) = panels(f"{title}, and the first {k} place the rows")
+    rank = np.arange(1, len(values) + 1)
+    axes.plot(rank[:k], values[:k], "o", color=BLUE, markersize=6, label="used")
+    axes.plot(rank[k:], values[k:], "o", color=GREY, label="left out")
+    axes.set(xlabel="Rank, from the smallest", ylabel="Eigenvalue of the normalised Laplacian")
+    axes.legend(loc="upper left")
+    whole_ticks(axes)
+    return figure
+
+
+def bandwidth(outcome: Outcome) -> Figure:
+    chosen, peaks = outcome.metrics["bandwidth"], counted(outcome.metrics["k"], "mode")
+    figure, (axes,) = panels(f"At bandwidth {chosen:.3g} the density has {peaks}")
+    axes.semilogx(outcome.arrays["candidate_bandwidths"], outcome.arrays["candidate_modes"], "o-")
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    axes.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
+    axes.xaxis.set_minor_formatter(NullFormatter())
+    _mark(axes, chosen)
+    axes.set(xlabel="Bandwidth", ylabel="Modes", ylim=(0, None))
+    return figure
+
+
+def trace(outcome: Outcome) -> Figure:
+    values, converged = outcome.arrays["trace"], outcome.metrics["converged"]
+    algorithm, objective = OBJECTIVES.get(outcome.metrics["method"], ("EM", "log-likelihood"))
+    figure = trace_figure(values, converged, objective, algorithm)
+    if "lower_bound" in outcome.arrays and len(values) > 1:
+        axes = figure.axes[0]
+        drawn = axes.lines[0]
+        bounds = outcome.arrays["lower_bound"] + np.asarray(drawn.get_ydata())[0] - values[0]
+        steps = np.arange(len(bounds))
+        drawn.set_label("log-likelihood")
+        ring = {"fillstyle": "none", "markersize": 9, "color": ORANGE}
+        axes.plot(steps, bounds[:, 0], "o", label="lower bound after the E-step", **ring)
+        axes.plot(steps + 0.5, bounds[:, 1], "^", color=GREEN, label="and after the M-step")
+        axes.legend(loc="lower right")
+    return figure
+
+
+def _mark(axes: Axes, position: float) -> None:
+    axes.axvline(position, color=ORANGE, linestyle="--", linewidth=1, label="chosen")
+    axes.legend()

@@ -1,0 +1,121 @@
+"""Mean shift: the modes of a density estimate with the Epanechnikov kernel.
+
+For that kernel, a step moves a point to the mean of the rows within the bandwidth of it
+(docs/theory/clustering.md).
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from hwml.core.blocks import blocks
+from hwml.core.distances import Distances
+from hwml.core.iteration import Fit, Step, Stopping, iterate
+from hwml.core.threads import in_threads
+from hwml.core.types import Indices, Matrix, Vector
+from hwml.methods.cluster.silhouette import silhouette
+
+RUNG = 1.2  # The ratio of neighbouring bandwidths in the automatic choice.
+MOST_MODES = 100  # At which that choice stops narrowing.
+LEAST_SILHOUETTE = {1: 0.7, 2: 0.5}  # For a count of modes that lasts only so many rungs.
+RESTING = 1e-3  # Of the bandwidth: a point that moves less has arrived.
+
+
+@dataclass(frozen=True)
+class Ladder:
+    """Falling bandwidths, with the modes at each and the silhouette of their partition."""
+
+    bandwidths: Vector
+    counts: Indices
+    silhouettes: Vector
+
+    def steadiest(self) -> Indices:
+        """A run of rungs with equally many modes: the best separated long one, else the first."""
+        runs = np.split(np.arange(len(self.counts)), np.flatnonzero(np.diff(self.counts)) + 1)
+        lasting = [
+            run
+            for run in runs[1:]
+            if self.silhouettes[run[0]] > LEAST_SILHOUETTE.get(len(run), 0.1)
+        ]
+        return max(lasting, key=lambda run: self.silhouettes[run[0]], default=runs[0])
+
+
+class Windows:
+    """The rows within a radius of any point."""
+
+    def __init__(self, points: Matrix) -> None:
+        self.distances, self.origin = Distances(points), points.mean(axis=0)
+        self.terms = np.column_stack([points - self.origin, np.ones(len(points))])
+
+    def means(self, places: Matrix, radius: float) -> tuple[Matrix, Vector]:
+        """The mean of each window's rows, and their number."""
+
+        def summed(part: slice) -> Matrix:
+            squared = self.distances.squared(places[part])
+            return np.less_equal(squared, radius**2, out=squared) @ self.terms
+
+        sums = np.vstack(list(in_threads(summed, blocks(len(places), len(self.terms), 4))))
+        counts = sums[:, -1:]
+        means = np.where(counts > 0, self.origin + sums[:, :-1] / np.maximum(counts, 1), places)
+        return means, counts[:, 0]
+
+
+def cover(points: Matrix, radius: float, most: float = math.inf) -> Indices:
+    """In order, each row that has no earlier chosen one within `radius`; at most about `most`."""
+    chosen: list[int] = []
+    left = np.arange(len(points))
+    while len(left) and len(chosen) <= most:
+        first, before = left[:64], len(chosen)
+        near = Distances(points[first]).squared(points[first]) <= radius**2
+        covered = np.zeros(len(first), bool)
+        for place, row in enumerate(first):
+            if not covered[place]:
+                chosen.append(row)
+                covered |= near[place]
+        left = left[len(first) :]
+        if len(left):
+            reach = Distances(points[left]).squared(points[chosen[before:]])
+            left = left[reach.min(axis=0) > radius**2]
+    return np.array(chosen)
+
+
+def mean_shift(windows: Windows, starts: Matrix, bandwidth: float, most: int) -> Fit[Matrix]:
+    """The modes that `starts` climb to, the densest first. The trace counts the points still moving."""
+    moving, support = np.arange(len(starts)), np.zeros(len(starts))
+
+    def step(places: Matrix) -> Step[Matrix]:
+        nonlocal moving
+        count, shifted = len(moving), places.copy()
+        if count:
+            shifted[moving], support[moving] = windows.means(places[moving], bandwidth)
+            moving = moving[
+                np.linalg.norm((shifted - places)[moving], axis=1) > RESTING * bandwidth
+            ]
+        return Step(count, shifted, count)
+
+    fit = iterate(step, starts, Stopping(most, 0.5), "Mean shift")
+    # A stray row or two is a mode of the estimate, but no cluster.
+    enough = min(5, math.ceil(len(windows.terms) / 50), support.max())
+    peaks = fit.state[np.argsort(-support, kind="stable")[: np.count_nonzero(support >= enough)]]
+    return Fit(peaks[cover(peaks, bandwidth)], fit.trace, fit.converged, fit.cut_short)
+
+
+def bandwidth_ladder(points: Matrix) -> Ladder:
+    """From a window that holds every row down to one that holds a typical row's ten nearest."""
+    windows, rungs = Windows(points), []
+    pairs = windows.distances(points)
+    positive = np.sort(np.where(pairs > 0, pairs, np.inf)[:: len(points) // 200 + 1], axis=1)
+    copies = np.isinf(positive).sum(axis=1)
+    place = np.maximum(min(10, len(points) // 8) - copies, 0)
+    narrowest = np.median(positive[np.arange(len(positive)), place])
+    bandwidth, scores = float(pairs.max()) or 1.0, {}
+    while not rungs or (bandwidth >= narrowest and rungs[-1][1] < MOST_MODES):
+        modes = mean_shift(windows, points[cover(points, bandwidth)], bandwidth, 100).state
+        if len(modes) not in scores:
+            labels = windows.distances.squared(modes).argmin(axis=0)
+            scores[len(modes)] = silhouette(lambda index: pairs[index], labels)
+        rungs.append((bandwidth, len(modes), scores[len(modes)]))
+        bandwidth /= RUNG
+    bandwidths, counts, silhouettes = map(np.array, zip(*rungs, strict=True))
+    return Ladder(bandwidths, counts, silhouettes)

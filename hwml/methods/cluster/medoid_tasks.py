@@ -1,0 +1,110 @@
+"""k-medoids, from a table or a distance matrix to an outcome."""
+
+import numpy as np
+
+from hwml.core.blocks import over_rows
+from hwml.core.rows import in_memory, sample_index
+from hwml.core.scratch import per_row
+from hwml.core.types import Indices, Matrix
+from hwml.data.table import Table
+from hwml.errors import InputError, counted
+from hwml.methods.cluster.choosing import by_silhouette
+from hwml.methods.cluster.describing import canonical_order, described, labelled
+from hwml.methods.cluster.kmedoids import kmedoids as best_medoids
+from hwml.methods.cluster.lloyd import Partition
+from hwml.methods.cluster.metrics import OF_COORDINATES, Sample
+from hwml.methods.cluster.options import KMedoidsOptions
+from hwml.methods.cluster.silhouette import silhouette
+from hwml.methods.cluster.space import Space, saved_space, space_of
+from hwml.methods.outcome import Outcome, iterated
+
+SWAPPED_ROWS, AUTO_ROWS = 10_000, 1_000  # The samples of a larger input; time goes as their square.
+ASYMMETRY = 1e-4  # Of the largest distance: what rounding a symmetric matrix may leave.
+
+
+def kmedoids(table: Table, options: KMedoidsOptions) -> Outcome:
+    metric, n = options.metric, table.shape[0]
+    if metric == "precomputed":
+        _require_distances(table, options)
+    unitless = metric not in OF_COORDINATES and options.units == "auto"
+    space = space_of(table, "same" if unitless else options.units)
+    index, points = table.sample(options.seed, SWAPPED_ROWS)
+    sample = Sample(space.scaled(points), index, metric)
+    chosen = _automatic_k(sample, n, options) if options.k == "auto" else Outcome({"k": options.k})
+    k = chosen.metrics["k"]
+    fit = best_medoids(sample, k, options.max_iter, options.restarts, options.seed)
+    if len(fit.state) < k:
+        raise InputError(
+            f"{table.origin.name} has {counted(len(fit.state), 'distinct row')} by the {metric} "
+            f"distance, too few for {k:,} clusters. Lower --k."
+        )
+    medoids = sample.part(fit.state[canonical_order(sample.points[fit.state])])
+    partition, total = _assign(space, medoids)
+    if len(index) < n:
+        chosen |= Outcome(choices=(f"The medoids were sought among {len(index):,} sampled rows.",))
+    model = Outcome(
+        {"objective": total, "medoid_rows": table.positions[medoids.index] + 1},
+        {
+            "means": medoids.points,
+            "medoids": medoids.index,
+            "of_distances": np.array(metric == "precomputed"),
+        },
+    )
+    found = described(space, partition, options.seed, metric)
+    return space.outcome() | chosen | found | model | iterated(fit)
+
+
+def apply_medoids(fitted: Outcome, table: Table, options: KMedoidsOptions) -> Outcome:
+    medoids = Sample(fitted.arrays["means"], fitted.arrays["medoids"], options.metric)
+    partition, total = _assign(saved_space(fitted, table), medoids)
+    return Outcome({"objective": total}) | labelled(table, partition.labels, partition.sizes)
+
+
+def _assign(space: Space, medoids: Sample) -> tuple[Partition, float]:
+    measure, k = medoids.measure(), len(medoids.index)
+
+    def step(block: Matrix, labels: Indices) -> tuple[Indices, float]:
+        distances = measure(block)
+        labels[:] = distances.argmin(axis=1)
+        return np.bincount(labels, minlength=k), distances[np.arange(len(block)), labels].sum()
+
+    labels = per_row(space.table.shape[0], dtype=np.int32)
+    sizes, total = over_rows(space.lazy_rows, step, labels, width=k)
+    return Partition(medoids.points, labels, sizes), total
+
+
+def _automatic_k(sample: Sample, n: int, options: KMedoidsOptions) -> Outcome:
+    some = sample.part(sample_index(len(sample.index), AUTO_ROWS, options.seed))
+
+    def judge(points: Matrix, k: int) -> tuple[float, float]:
+        own = Sample(points, some.index, some.metric)
+        fit, between = best_medoids(own, k, 100, 2, options.seed), own.between()
+        labels = between(fit.state).argmin(axis=0)
+        return fit.objective * n / len(points), silhouette(between, labels)
+
+    noise = some.metric in OF_COORDINATES
+    return by_silhouette(some.points, judge, options.max_k, options.seed, against_noise=noise)
+
+
+def _require_distances(table: Table, options: KMedoidsOptions) -> None:
+    if table.preprocessing or options.holdout or options.units == "mixed":
+        raise InputError(
+            "--metric precomputed takes the distances as they are, so it goes with none of "
+            "--standardize, --pca, --holdout and --units mixed."
+        )
+    n, width = table.shape
+    if n != width:
+        raise InputError(
+            f"--metric precomputed needs a square matrix of distances, but {table.origin.name} "
+            f"is {n:,} × {width:,}."
+        )
+    matrix = in_memory(table.values)
+    slack = ASYMMETRY * np.abs(matrix).max()
+    for wrong, fault in (
+        (np.diag(np.abs(np.diag(matrix)) > slack), "a row's distance to itself is 0"),
+        (matrix < -slack, "no distance is negative"),
+        (np.abs(matrix - matrix.T) > slack, "it must equal its mirror image across the diagonal"),
+    ):
+        if wrong.any():
+            row, column = divmod(int(np.argmax(wrong)), n)
+            raise InputError(f"{table.cell(row, column)} is {matrix[row, column]:g}, but {fault}.")

@@ -1,0 +1,167 @@
+"""The mixtures, from a table to an outcome."""
+
+
+import numpy as np
+
+from hwml.core.distributions.base import Distribution
+from hwml.core.distributions.counts import Bernoulli, Poisson
+from hwml.core.distributions.diagonal import DiagonalNormal
+from hwml.core.distributions.normal import Normal, normal_start
+from hwml.core.iteration import Stopping
+from hwml.core.moments import column_moments
+from hwml.core.types import Array, Matrix
+from hwml.data.table import Table
+from hwml.errors import InputError
+from hwml.methods.cluster.choosing import require_distinct
+from hwml.methods.cluster.describing import canonical_order, described, labelled, shown
+from hwml.methods.cluster.lloyd import Partition
+from hwml.methods.cluster.mixture import Mixture, em, lower_bounds, membership
+from hwml.methods.cluster.mixture_choosing import bic, by_bic
+from hwml.methods.cluster.options import GmmOptions, MixtureOptions
+from hwml.methods.cluster.space import Space, space_of
+from hwml.methods.cluster.starts import best_start, from_centres, open_to_any_row
+from hwml.methods.outcome import Outcome, iterated
+
+SEARCHED_ROWS = 10_000  # A larger input has its starts tried on a sample.
+BOUNDED_STEPS = 30  # The steps for which the lower bound is traced.
+RESCUE_RIDGE = 1e-4
+LEAST_PROBABILITY = 1e-15  # What a new row is allowed where the fit saw no such value.
+DISCRETE: dict[str, type[Distribution]] = {"bernoulli": Bernoulli, "poisson": Poisson}
+DRAWN_CANDIDATES = 16
+
+
+def gmm(table: Table, options: GmmOptions) -> Outcome:
+    _require_observed(table)
+    pooled = normal_start(table.values, 1, options.covariance, options.ridge)
+    return _mixture(table, options, pooled, space_of(table, "auto"))
+
+
+def bernoulli(table: Table, options: MixtureOptions) -> Outcome:
+    return _discrete(table, options, Bernoulli)
+
+
+def poisson(table: Table, options: MixtureOptions) -> Outcome:
+    return _discrete(table, options, Poisson)
+
+
+def _discrete(table: Table, options: MixtureOptions, family: type[Distribution]) -> Outcome:
+    if table.preprocessing:
+        raise InputError(
+            f"A {family.name} mixture takes {family.support}, which --standardize and --pca do "
+            "not leave. Use --method gmm with those."
+        )
+    family.require_support(table.values, table.cell)
+    _require_observed(table)
+    return _mixture(table, options, family.start(table.values), Space(table))
+
+
+def _require_observed(table: Table) -> None:
+    if table.incomplete and not (count := column_moments(table.values).count).all():
+        name = table.columns[int(np.argmin(count))]
+        raise InputError(
+            f"{table.origin.name}: column '{name}' is empty. Leave it out with --drop."
+        )
+
+
+def _mixture(table: Table, options: MixtureOptions, pooled: Distribution, view: Space) -> Outcome:
+    """`view` serves only the silhouette and the plots: the fit is in the table's own units."""
+    rows, n = table.values, table.shape[0]
+    points, stopping = (
+        table.sample(options.seed, SEARCHED_ROWS)[1],
+        Stopping(options.max_iter, options.tol),
+    )
+    chosen = Outcome()
+    if options.init is not None:
+        start = from_centres(pooled, Space(table).given_centres(options.init, options.k))
+    else:
+        if options.k == "auto":
+            chosen, candidates = by_bic(table, pooled, options)
+            chosen |= _candidates(view, points, candidates[:DRAWN_CANDIDATES])
+        k = chosen.metrics.get("k", options.k)
+        require_distinct(rows, k, table.origin.name)
+        winner = best_start(points, pooled, k, stopping, options.restarts, options.seed)
+        start = winner.start if len(points) == n else open_to_any_row(winner.fit.state, 1e-6)
+    visited: list[Mixture] = []
+    fit = em(rows, start, stopping, visited)
+    if fit.state.components.collapsed.any():
+        return _rescued(table, options, pooled, view)
+    model = fit.state
+    if options.init is None:
+        model = model.select(canonical_order(model.components.means))
+    if len(points) == n:
+        bounds = [lower_bounds(points, one) for one in visited[:BOUNDED_STEPS]]
+        chosen |= Outcome(arrays={"lower_bound": np.array(bounds)})
+    return chosen | _fitted(view, model, fit.objective, options.seed) | iterated(fit)
+
+
+def _rescued(table: Table, options: MixtureOptions, pooled: Distribution, view: Space) -> Outcome:
+    assert isinstance(options, GmmOptions)
+    if options.ridge >= RESCUE_RIDGE:
+        raise InputError(
+            f"The rows of {table.origin.name} are too few or too alike for a Gaussian."
+        )
+    warning = (
+        "A component shrinks onto rows that are equal in some direction, where the likelihood has "
+        f"no maximum. So {RESCUE_RIDGE:g} of each column's variance was added to every component's "
+        "(--ridge). Lower --k, leave out columns with few values, or use --covariance tied."
+    )
+    return Outcome(warnings=(warning,)) | gmm(
+        table, options.model_copy(update={"ridge": RESCUE_RIDGE})
+    )
+
+
+def _fitted(view: Space, model: Mixture, log_likelihood: float, seed: int) -> Outcome:
+    table, components = view.table, model.components
+    found = membership(table.values, open_to_any_row(model, LEAST_PROBABILITY))
+    partition = Partition(view.scaled(components.means), found.labels, found.sizes)
+    metrics = {
+        "log_likelihood": log_likelihood,
+        "bic": bic(model, log_likelihood, table.shape[0]),
+        "free_parameters": model.free_parameters,
+        "weights": model.weights,
+    }
+    arrays = {"weights": model.weights, "means": components.means}
+    if not components.discrete:
+        arrays["covariances"] = _covariances(components)
+    arrays["family"] = np.array(components.name)
+    summary = described(view, partition, seed, covariances=_scaled_covariances(view, components))
+    return summary | Outcome(metrics, arrays, {"responsibilities": found.responsibilities})
+
+
+def _covariances(components: Distribution) -> Array:
+    """(K, D, D), or the (K, D) diagonals of diagonal ones."""
+    return components.parameters[components.parameter_names[1]]
+
+
+def _scaled_covariances(view: Space, components: Distribution) -> Array | None:
+    if components.discrete:
+        return None
+    once = view.scaled(_covariances(components))
+    return view.scaled(once if once.ndim == 2 else once.mT)
+
+
+def _candidates(view: Space, points: Matrix, models: list[Mixture]) -> Outcome:
+    """Every candidate's components, one after another, for a table that can be drawn as it is."""
+    if points.shape[1] != 2 or models[0].components.discrete:
+        return Outcome()
+    centres = view.scaled(np.vstack([model.components.means for model in models]))
+    covariances = np.vstack([_scaled_covariances(view, model.components) for model in models])
+    drawn = shown(view, centres, centres, covariances)
+    names = {"candidate_centers": "shown_centers", "candidate_covariances": "shown_covariances"}
+    return Outcome(arrays={name: drawn[source] for name, source in names.items()})
+
+
+def apply_mixture(fitted: Outcome, table: Table, options: MixtureOptions) -> Outcome:
+    arrays = fitted.arrays
+    if "covariances" in arrays:
+        family: type[Distribution] = Normal if arrays["covariances"].ndim == 3 else DiagonalNormal
+        values = [arrays["means"], arrays["covariances"]]
+    else:
+        family, values = DISCRETE[str(arrays["family"].item()).lower()], [arrays["means"]]
+        family.require_support(table.values, table.cell)
+    components = family.from_parameters(dict(zip(family.parameter_names, values, strict=True)))
+    model = open_to_any_row(Mixture(arrays["weights"], components), LEAST_PROBABILITY)
+    found = membership(table.values, model)
+    scored = Outcome({"log_likelihood": found.log_likelihood})
+    shares = Outcome(rows={"responsibilities": found.responsibilities})
+    return scored | labelled(table, found.labels, found.sizes) | shares

@@ -1,0 +1,125 @@
+"""Spectral clustering: cutting a graph of near neighbours where it is thinnest.
+
+The graph's normalised Laplacian has an eigenvalue near 0 for each loosely attached part, and
+their eigenvectors place the rows of a part together (docs/theory/clustering.md).
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse import csgraph
+from scipy.sparse.linalg import LinearOperator, eigsh, splu
+
+from hwml.core.neighbours import nearest_rows, neighbours
+from hwml.core.threads import in_threads
+from hwml.core.types import Indices, Matrix, Vector
+
+WEAKEST = 0.02  # The least weight of an edge, so that a stray pair of rows is not a part.
+CLEAR_GAP = 6.0  # Within one long, thin part, an eigenvalue is up to 4 times the one before.
+DENSE = 200  # Rows of a piece up to which a full eigendecomposition is quickest.
+SHIFT = 1e-9
+
+
+@dataclass(frozen=True)
+class Modes:
+    """The smallest eigenpairs of I - D^(-1/2) W D^(-1/2)."""
+
+    values: Vector  # (m,) rising; exactly 0 for each connected piece
+    vectors: Matrix  # (n, m)
+    pieces: Indices  # (n,) the connected piece of each row
+
+    def embedding(self, k: int) -> Matrix:
+        """The rows of the first k eigenvectors at length 1 (Ng, Jordan and Weiss, 2002)."""
+        rows = self.vectors[:, :k]
+        unit: Matrix = rows / np.linalg.norm(rows, axis=1, keepdims=True)
+        return unit
+
+    def gaps(self) -> Vector:
+        """For k = 1, 2, ...: eigenvalue k + 1 over eigenvalue k."""
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return np.where(self.values[1:] > 0, self.values[1:] / self.values[:-1], 1.0)
+
+
+def neighbour_graph(points: Matrix, count: int) -> sparse.csr_array:
+    """W: exp(-d² / (s s')) between distinct rows that are near, s being a row's own scale.
+
+    That scale is its distance to the last of its neighbours (Zelnik-Manor and Perona, 2004).
+    """
+    distances, index = neighbours(points, count)
+    scale = distances[:, -1]
+    weights = np.maximum(
+        np.exp(-(distances / scale[:, None]) * (distances / scale[index])), WEAKEST
+    )
+    starts = np.arange(0, index.size + 1, count, dtype=np.int32)
+    shape = len(points), len(points)
+    graph = sparse.csr_array((weights.ravel(), index.ravel().astype(np.int32), starts), shape)
+    return (graph + graph.T) / 2
+
+
+def lowest_modes(graph: sparse.csr_array, count: int) -> Modes:
+    """Each connected piece is solved apart, as iterative solvers miss repeated eigenvalues."""
+    n_pieces, pieces = csgraph.connected_components(graph, directed=False)
+    root = np.sqrt(graph.sum(axis=1))
+    scaled = graph * (1 / root)[:, None] * (1 / root)
+    scaled, members = scaled.tocsr(), [np.flatnonzero(pieces == p) for p in range(n_pieces)[:count]]
+
+    def solve(own: Indices) -> tuple[Vector, Matrix]:
+        piece = scaled if n_pieces == 1 else scaled[own][:, own]
+        return _piece_modes(piece, root[own], max(count - n_pieces, 0))
+
+    solved = list(in_threads(solve, members))
+    found = [(v, p, at) for p, (values, _) in enumerate(solved) for at, v in enumerate(values)]
+    lowest = sorted(found)[:count]
+    vectors = np.zeros((len(root), len(lowest)))
+    for column, (_, piece, at) in enumerate(lowest):
+        vectors[members[piece], column] = solved[piece][1][:, at]
+    return Modes(np.array([value for value, _, _ in lowest]), vectors, pieces)
+
+
+def _piece_modes(scaled: sparse.csr_array, root: Vector, more: int) -> tuple[Vector, Matrix]:
+    """The eigenpair of 0, which is known, and up to `more` after it."""
+    size, null = len(root), root / np.linalg.norm(root)
+    start = np.random.default_rng(0).standard_normal(size)
+    if more == 0:
+        return np.zeros(1), null[:, None]
+    if size <= max(DENSE, 3 * more):
+        values, vectors = np.linalg.eigh(np.eye(size) - scaled.toarray())
+        values, vectors = values[1 : more + 1], vectors[:, 1 : more + 1]
+    elif _is_thin(scaled):
+        laplacian = (1 + SHIFT) * sparse.eye_array(size, format="csc") - scaled.T
+        factors = splu(laplacian, "MMD_AT_PLUS_A", 0.0, options={"SymmetricMode": True})
+
+        def inverse(vector: Vector) -> Vector:
+            solution: Vector = factors.solve(vector - null * (null @ vector))
+            return solution - null * (null @ solution)
+
+        operator = LinearOperator(scaled.shape, inverse, dtype=float)
+        values, vectors = eigsh(operator, more, v0=start, ncv=2 * more + 6, tol=1e-6)
+        values = 1 / values - SHIFT
+    else:
+        operator = LinearOperator(
+            scaled.shape, lambda vector: scaled @ vector - 2 * null * (null @ vector), dtype=float
+        )
+        values, vectors = eigsh(operator, more, which="LA", v0=start, ncv=2 * more + 24, tol=1e-7)
+        values = 1 - values
+    return np.append(0.0, values), np.column_stack([null, vectors])
+
+
+def _is_thin(graph: sparse.csr_array) -> bool:
+    """Whether paths are long, as on a line or a sheet: Lanczos is slow there, and factors small."""
+    order, parents = csgraph.breadth_first_order(graph, 0)
+    depth, row = 0, order[-1]
+    while row:
+        depth, row = depth + 1, parents[row]
+    return bool(4 * depth >= np.sqrt(len(order)))
+
+
+def joined(points: Matrix, pieces: Indices, k: int) -> Indices:
+    """k groups from more pieces: the smallest joins the one that comes nearest, again and again."""
+    groups = pieces.copy()
+    while len((found := np.unique_counts(groups)).values) > k:
+        inside = groups == found.values[np.argmin(found.counts)]
+        distances, _ = nearest_rows(points[~inside], points[inside], 1)
+        groups[inside] = groups[~inside][np.argmin(distances)]
+    return np.unique_inverse(groups).inverse_indices

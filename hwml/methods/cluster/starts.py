@@ -1,0 +1,150 @@
+"""Where a mixture's EM starts, and which of the fits deserves to win."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hwml.core.blocks import over_rows
+from hwml.core.distances import Distances
+from hwml.core.distributions.base import Distribution, Statistics
+from hwml.core.distributions.counts import Bernoulli, Poisson
+from hwml.core.distributions.normal import Normal
+from hwml.core.iteration import Fit, Stopping
+from hwml.core.moments import column_moments
+from hwml.core.progress import progress
+from hwml.core.seeding import spread_rows
+from hwml.core.types import Indices, Matrix
+from hwml.core.workers import spread
+from hwml.methods.cluster.distinct import distinct_rows
+from hwml.methods.cluster.kmeans import ROUGH, search
+from hwml.methods.cluster.mixture import Mixture, em
+from hwml.methods.cluster.units import fine_spread
+
+TRIAL = Stopping(max_iter=12, tol=1e-4)  # How far every start is followed.
+FINALISTS = 3  # The starts that are then followed to the end.
+SOFTNESS = 0.05  # The share of a row that a start gives to all components, lest a rate stick at 0.
+THIN_PENALTY = 5.0  # Log-likelihood per row needed, which a few rows that line up by chance bring.
+
+
+@dataclass(frozen=True)
+class Candidate:
+    start: Mixture
+    fit: Fit[Mixture]
+    rows: int
+
+    @property
+    def collapsed(self) -> bool:
+        return bool(self.fit.state.components.collapsed.any())
+
+    @property
+    def penalty(self) -> float:
+        """What it must beat the others by, for components with too few rows to be trusted."""
+        needed = rows_needed(self.fit.state.components)
+        thin = np.count_nonzero(self.fit.state.weights * self.rows < needed)
+        return THIN_PENALTY * needed * thin if len(self.fit.state.weights) > 1 else 0.0
+
+    @property
+    def rank(self) -> tuple[bool, float]:
+        """The least is the best."""
+        return self.collapsed, self.penalty - self.fit.objective
+
+
+def rows_needed(components: Distribution) -> int:
+    """Twice the rows without which a component's own covariance is singular."""
+    if isinstance(components, Normal):
+        return 0 if components.tied else 2 * (components.rank + 1)
+    return 0 if components.discrete else 4
+
+
+def best_start(
+    points: Matrix, pooled: Distribution, k: int, stopping: Stopping, restarts: int, seed: int
+) -> Candidate:
+    """Of starts of several kinds, the one that ends highest without a collapsed component."""
+    views = _views(points, pooled)
+    brief = Stopping(min(TRIAL.max_iter, stopping.max_iter), stopping.tol and TRIAL.tol)
+
+    def tried(index: int) -> Candidate:
+        start = _start(points, views, pooled, k, index, seed)
+        return Candidate(start, em(points, start, brief), len(points))
+
+    candidates = []
+    with progress("Starts", restarts) as advance:
+        for candidate in spread(tried, range(restarts if k > 1 else 1)):
+            candidates.append(candidate)
+            advance(1)
+    finished: list[Candidate] = []
+    for candidate in sorted(candidates, key=lambda one: one.rank):
+        if sum(not one.collapsed for one in finished) == FINALISTS:
+            break
+        if candidate.fit.cut_short:
+            further = Stopping(stopping.max_iter, max(stopping.tol, TRIAL.tol / 10))
+            candidate = Candidate(
+                candidate.start, em(points, candidate.fit.state, further), len(points)
+            )
+        finished.append(candidate)
+    return min(finished, key=lambda one: one.rank)
+
+
+def _views(points: Matrix, pooled: Distribution) -> tuple[Matrix, Matrix]:
+    """Two scalings in which to measure distances; for a normal, both free of the columns' units."""
+    moments = column_moments(points)
+    filled = np.where(np.isnan(points), moments.mean, points)
+    if pooled.discrete:
+        return np.sqrt(filled), filled
+    centred = filled - moments.mean
+    if getattr(pooled, "spherical", False):
+        return centred, centred / moments.scale
+    return centred / moments.scale, centred / np.maximum(fine_spread(centred), moments.scale / 200)
+
+
+def _start(
+    points: Matrix,
+    views: tuple[Matrix, Matrix],
+    pooled: Distribution,
+    k: int,
+    index: int,
+    seed: int,
+) -> Mixture:
+    """k-means in each view first; then, in turn, spread seeds, random seeds and random shares."""
+    rng, view = np.random.default_rng([seed, index]), views[index % 2]
+    components = pooled.select(np.zeros(k, np.intp))
+    if index < 2 and len(distinct_rows(view, k)) == k:
+        labels = search(view, k, Stopping(100, ROUGH), 1, seed).state.labels
+    elif index % 3 == 1:
+        return _from_shares(points, components, rng.dirichlet(np.full(k, 0.3), len(points)))
+    else:
+        seeds = spread_rows(view, k, rng) if index % 3 else rng.choice(len(view), k, replace=False)
+        labels = Distances(view[seeds]).squared(view).argmin(axis=1)
+    return _from_labels(points, components, labels)
+
+
+def _from_labels(points: Matrix, components: Distribution, labels: Indices) -> Mixture:
+    """Each group also gets one row's worth of all the rows, so that none starts collapsed."""
+    shared = SOFTNESS / components.k if components.discrete else 1 / len(points)
+    return _from_shares(points, components, np.eye(components.k)[labels] + shared)
+
+
+def _from_shares(points: Matrix, components: Distribution, shares: Matrix) -> Mixture:
+    def step(block: Matrix, own: Matrix) -> Statistics:
+        return components.statistics(components.features(block), own.T)
+
+    statistics = over_rows(points, step, shares, width=components.width)
+    return Mixture(shares.sum(axis=0) / shares.sum(), components.updated(statistics))
+
+
+def from_centres(pooled: Distribution, centres: Matrix) -> Mixture:
+    """Equal weights, these means, and the spread of all the rows."""
+    k = len(centres)
+    components = pooled.select(np.zeros(k, np.intp))
+    moved = components.with_parameters({pooled.parameter_names[0]: centres})
+    return open_to_any_row(Mixture(np.full(k, 1 / k), moved), 1e-6)
+
+
+def open_to_any_row(model: Mixture, least: float) -> Mixture:
+    """The model with no probability or rate below `least`, so that no row is impossible."""
+    old = model.components
+    if isinstance(old, Bernoulli):
+        return Mixture(model.weights, old.with_parameters({"p": np.clip(old.p, least, 1 - least)}))
+    if isinstance(old, Poisson):
+        return Mixture(model.weights, old.with_parameters({"rate": np.maximum(old.rate, least)}))
+    return model
