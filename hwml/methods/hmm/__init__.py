@@ -1,0 +1,1 @@
+"""Hidden Markov models: decoding, learning, forecasting and sampling."""

@@ -1,0 +1,125 @@
+"""The `fit` method: what is held out, which model is learned, and why."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from hwml.core.iteration import Fit, Stopping
+from hwml.core.types import Array
+from hwml.data.preprocess import Preprocessing, learn_preprocessing
+from hwml.data.sheet import Sheet
+from hwml.data.yaml_file import yaml_text
+from hwml.errors import InputError, counted
+from hwml.methods.hmm import reporting
+from hwml.methods.hmm.files import description, read_model
+from hwml.methods.hmm.learning.baum_welch import BaumWelch
+from hwml.methods.hmm.learning.choosing import searched
+from hwml.methods.hmm.learning.holdout import held_steps, without_unseen_symbols
+from hwml.methods.hmm.learning.search import Series, bic
+from hwml.methods.hmm.model import Model, NamedModel
+from hwml.methods.hmm.options import FitOptions
+from hwml.methods.hmm.reading.observations import Observations, for_fitting, for_model
+from hwml.methods.hmm.tasks import decoded
+from hwml.methods.outcome import Outcome, iterated
+
+
+def fit(sheet: Sheet, options: FitOptions) -> Outcome:
+    given = None if options.init is None else _given_start(options)
+    data = for_model(sheet, options, given) if given else for_fitting(sheet, options)
+    timeline, outcome = data.sequences.timeline, Outcome(choices=data.choices)
+    held = None if options.holdout is None else held_steps(data, options.holdout, options.seed)
+    if held is not None and not given:
+        data, unseen = without_unseen_symbols(data, held)
+        outcome |= unseen
+    components = given.components if given else _components(data, held, options)
+    training = Series(data.emitted(components), timeline.joins)
+    if held is not None:
+        training = training.at(np.flatnonzero(~held))
+    learner = None
+    if given:
+        learner = BaumWelch(training.values, training.joins, given.model.states)
+        stopping = Stopping(options.max_iter, options.tol, training.observed)
+        with reporting.naming_impossible_steps(data, held):
+            result = learner.fit(given.model, stopping)
+        named = replace(given, model=result.state)
+    else:
+        result, chosen = searched(training, data, options)
+        named, outcome = _named(result.state, data, components), outcome | chosen
+    if learner and held is None:  # Its last E-step is the decoding's.
+        smoothed = learner.expect(named.model)
+        found = reporting.of_decoding(named, data, options, learner.trellis, smoothed)
+    else:
+        found = decoded(named, data, options)
+    if held is not None:
+        found = _with_heldout(found, result, timeline.by_row(held))
+    return found | outcome | _of_fit(named, result, training.observed)
+
+
+def _given_start(options: FitOptions) -> NamedModel:
+    start = read_model(options.init)
+    emission = options.emission * (len(start.families) if len(options.emission) == 1 else 1)
+    agrees = {
+        "--states": options.states in ("auto", start.model.states),
+        "--emission": list(emission) in ([], start.families),
+        "--pca": options.pca is None,
+    }
+    for option in (option for option in agrees if not agrees[option]):
+        raise InputError(f"{option} disagrees with the model of --init. Leave one of them out.")
+    return start
+
+
+def _components(
+    data: Observations, held: Array | None, options: FitOptions
+) -> Preprocessing | None:
+    """Standardising matters only to PCA: a Gaussian fit is the same in any units."""
+    if (options.pca or options.standardize) and set(data.families) != {"gaussian"}:
+        raise InputError("--pca and --standardize are for numbers with --emission gaussian.")
+    if options.pca is None:
+        return None
+    values = data.values if held is None else data.values[~held]
+    complete = values[~np.isnan(values).any(axis=1)]
+    if len(complete) < 2:
+        raise InputError("--pca needs at least two steps that have no missing cell.")
+    return learn_preprocessing(complete, standardize=options.standardize, pca=options.pca)
+
+
+def _named(model: Model, data: Observations, components: Preprocessing | None) -> NamedModel:
+    """With its states numbered by rising mean of the first column, then of the next."""
+    states = tuple(map(str, range(model.states)))
+    columns = data.table.columns if data.table.named else ()
+    named = NamedModel(model, states, columns, data.symbols, components)
+    means = np.where(np.isnan(named.means), model.emissions.means, named.means)
+    return replace(named, model=model.reordered(np.lexsort(means.T[::-1])))
+
+
+def _with_heldout(everything: Outcome, result: Fit[Model], held: Array) -> Outcome:
+    """The held-out steps' likelihood given those before them is the whole's over the training's."""
+    metrics = {
+        "n_rows": len(held) - int(held.sum()),
+        "heldout_n_rows": int(held.sum()),
+        "heldout_log_likelihood": everything.metrics["log_likelihood"] - result.objective,
+    }
+    return everything | Outcome(metrics, rows={"heldout": held})
+
+
+def _of_fit(named: NamedModel, result: Fit[Model], observed: int) -> Outcome:
+    model, warnings = named.model, []
+    if model.emissions.collapsed.any() or any(
+        getattr(p, "ridge", 0) for p in model.emissions.parts
+    ):
+        warnings.append(
+            "A state has shrunk onto values that are all alike, so its spread is a floor and the "
+            "likelihood overstates the fit. Try fewer --states, or another --emission."
+        )
+    if model.free_parameters > observed * len(model.emitters):
+        warnings.append(
+            f"The model has {model.free_parameters:,} free parameters and only "
+            f"{counted(observed, 'step')} to learn them from."
+        )
+    metrics = {
+        "log_likelihood": result.objective,
+        "parameters": model.free_parameters,
+        "bic": bic(model, result.objective, observed),
+    }
+    files = {"model.yaml": yaml_text(description(named)).encode()}
+    return Outcome(metrics, warnings=tuple(warnings), files=files) | iterated(result)

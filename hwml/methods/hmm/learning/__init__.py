@@ -1,0 +1,1 @@
+"""Fitting a model: Baum-Welch, its starts, and the choices left to the data."""

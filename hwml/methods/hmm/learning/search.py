@@ -1,0 +1,123 @@
+"""The best model of a given size over many starts, and the size with the lowest BIC."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from hwml.core.distributions.base import Distribution
+from hwml.core.distributions.diagonal import DiagonalNormal
+from hwml.core.distributions.normal import Normal
+from hwml.core.distributions.product import Product
+from hwml.core.iteration import Fit, Stopping
+from hwml.core.progress import progress
+from hwml.core.rows import sample_index
+from hwml.core.types import Array, Matrix
+from hwml.core.workers import spread
+from hwml.methods.hmm.learning.baum_welch import BaumWelch
+from hwml.methods.hmm.learning.starts import start
+from hwml.methods.hmm.model import Model
+
+WINDOW = 100  # Steps in each stretch of a subsample.
+SEARCHED, SEARCHED_PER_STATE = 20_000, 1_000  # Steps that are enough to compare starts and sizes.
+TRIAL_STEPS, TRIAL_TOL = 30, 1e-5  # How far each start is taken before they are compared.
+RIDGE = 1e-4  # Of a column's variance, added to each state's where every start collapses.
+PATIENCE = 2  # Sizes in a row that fail to lower the BIC before the search ends.
+
+
+@dataclass(frozen=True)
+class Series:
+    values: Matrix  # (n, D) sequences laid end to end
+    joins: Array  # (n + 1,)
+
+    @cached_property
+    def observed(self) -> int:
+        """The steps that are not gaps."""
+        return len(self.values) - int(np.count_nonzero(np.isnan(self.values).all(axis=1)))
+
+    def at(self, kept: Array) -> "Series":
+        """The steps at these rising positions. A sequence begins after each cut."""
+        begins = self.joins[kept] | (np.diff(kept, prepend=-2) > 1)
+        return Series(self.values[kept], np.append(begins, True))
+
+    def subsample(self, states: int, seed: int) -> "Series":
+        """A seeded choice of stretches, among those that are not all gap."""
+        most = max(SEARCHED, SEARCHED_PER_STATE * states)
+        if len(self.values) <= most:
+            return self
+        windows = np.arange(len(self.values)) // WINDOW
+        seen = np.flatnonzero(np.bincount(windows, ~np.isnan(self.values).all(axis=1)))
+        chosen = seen[sample_index(len(seen), most // WINDOW, seed)]
+        return self.at(np.flatnonzero(np.isin(windows, chosen)))
+
+
+@dataclass(frozen=True)
+class Search:
+    series: Series
+    pooled: Product  # The one-state fit.
+    stopping: Stopping
+    restarts: int
+    seed: int
+
+    def best(self, states: int) -> Fit[Model]:
+        """The best start that does not collapse, taken to the end; failing that, with a ridge."""
+        fit = self._best(states, self.pooled)
+        if fit.state.emissions.collapsed.any():
+            parts = (_with_ridge(part) for part in self.pooled.parts)
+            return self._best(states, Product(tuple(parts)))
+        return fit
+
+    def _best(self, states: int, pooled: Product) -> Fit[Model]:
+        values, joins = self.series.values, self.series.joins
+        trial = Stopping(min(TRIAL_STEPS, self.stopping.max_iter), TRIAL_TOL, self.stopping.unit)
+
+        def attempt(turn: int, stopping: Stopping) -> Fit[Model]:
+            model = start(values, pooled, states, turn, self.seed)
+            return BaumWelch(values, joins, states).fit(model, stopping)
+
+        def promise(turn: int) -> float:
+            fit = attempt(turn, trial)
+            return -math.inf if fit.state.emissions.collapsed.any() else fit.objective
+
+        turns = range(self.restarts if states > 1 else 1)
+        promises = []
+        with progress("Restarts", len(turns)) as advance:
+            for objective in spread(promise, turns) if len(turns) > 1 else [0.0]:
+                promises.append(objective)
+                advance(1)
+        for turn in sorted(turns, key=lambda turn: -promises[turn]):
+            fit = attempt(turn, self.stopping)
+            if promises[turn] == -math.inf or not fit.state.emissions.collapsed.any():
+                break
+        return fit
+
+    def by_size(self, most: int) -> dict[int, tuple[Fit[Model], float]]:
+        """Each size's fit and BIC, from one state until the BIC stops falling.
+
+        The BIC is infinite where a state has too few steps to be told from an accident.
+        """
+        tried: dict[int, tuple[Fit[Model], float]] = {}
+        observed = self.series.observed
+        for states in range(1, min(most, observed) + 1):
+            fit = self.best(states)
+            sound = states == 1 or not self._has_thin_state(fit.state)
+            tried[states] = fit, bic(fit.state, fit.objective, observed) if sound else math.inf
+            if states - min(tried, key=lambda size: tried[size][1]) >= PATIENCE:
+                break
+        return tried
+
+    def _has_thin_state(self, model: Model) -> bool:
+        continuous = sum(not part.discrete for part, _ in model.emitters)
+        learner = BaumWelch(self.series.values, self.series.joins, model.states)
+        steps = learner.expect(model).posteriors.sum(axis=0)
+        thin = continuous > 0 and steps.min() < 2 * (continuous + 1)
+        return bool(thin or model.emissions.collapsed.any())
+
+
+def bic(model: Model, log_likelihood: float, observed: int) -> float:
+    return model.free_parameters * math.log(observed) - 2 * log_likelihood
+
+
+def _with_ridge(part: Distribution) -> Distribution:
+    return replace(part, ridge=RIDGE) if isinstance(part, Normal | DiagonalNormal) else part

@@ -1,0 +1,99 @@
+"""The tables of an `hmm` run."""
+
+from typing import Any
+
+import numpy as np
+
+from hwml.core.distributions.diagonal import DiagonalNormal
+from hwml.core.distributions.normal import Normal
+from hwml.methods.hmm.files import saved_model
+from hwml.methods.hmm.model import NamedModel
+from hwml.methods.outcome import Listing, Outcome
+
+MOST_STEPS = 20  # A sequence this short is listed whole.
+
+
+def listings(outcome: Outcome) -> list[Listing]:
+    metrics, named = outcome.metrics, saved_model(outcome.arrays)
+    states, columns = named.states, outcome.arrays["emitted_columns"].tolist()
+    tables = [_sizes(metrics)] if "bic_by_states" in metrics else []
+    stationary = metrics["stationary"] or [None] * len(states)
+    stays = [stay or "for ever" for stay in _rounded(metrics["expected_stays"])]
+    by_state = {"share of steps": _rounded(metrics["occupancy"])}
+    by_state |= {"stationary": _rounded(stationary), "expected stay": stays}
+    arrivals = np.transpose(metrics["transitions"])
+    moves = {f"to {state}": _rounded(p) for state, p in zip(states, arrivals, strict=True)}
+    tables += [
+        _table("States", "state", states, by_state),
+        _table("Emissions", "state", states, _parameters(named, columns)),
+        _table("Transitions", "from", states, moves),
+    ]
+    if metrics["steps"] <= MOST_STEPS and "shown_posteriors" in outcome.arrays:
+        tables.append(_steps(outcome, states))
+    if "forecast_states" in metrics:
+        tables.append(_forecast(outcome, named, columns))
+    return tables
+
+
+def _rounded(values: Any) -> list[Any]:
+    """Probabilities and stays to four places, so that a table can be read at a glance."""
+    return [None if value is None else round(float(value), 4) for value in values]
+
+
+def _table(title: str, corner: str, names: Any, columns: dict[str, Any]) -> Listing:
+    return Listing(title, (corner, *columns), list(zip(names, *columns.values(), strict=True)))
+
+
+def _sizes(metrics: dict[str, Any]) -> Listing:
+    scores = ["a state is too thin" if bic is None else bic for bic in metrics["bic_by_states"]]
+    columns = {"log-likelihood": metrics["log_likelihood_by_states"], "BIC": scores}
+    return _table("Number of states", "states", range(1, len(scores) + 1), columns)
+
+
+def _parameters(named: NamedModel, columns: list[str]) -> dict[str, Any]:
+    """Each column's parameters; of a Gaussian, its mean and standard deviation."""
+    table: dict[str, Any] = {}
+    for column, (part, within) in enumerate(named.model.emitters):
+        own = part.parameters
+        if column in named.symbols:
+            pairs = zip(named.symbols[column], own["p"].T, strict=True)
+            shown: dict[str, Any] = {f"P({symbol})": _rounded(p) for symbol, p in pairs}
+        else:
+            if isinstance(part, Normal | DiagonalNormal):
+                own = {"mean": part.mean, "sd": np.sqrt(part.variance)}
+            own = {"mean": part.means} | own if part.name == "gamma" else own
+            shown = {name: values[:, within].tolist() for name, values in own.items()}
+        prefix = f"{columns[column]} " if len(columns) > 1 else ""
+        table |= {prefix + name: values for name, values in shown.items()}
+    return table
+
+
+def _steps(outcome: Outcome, states: tuple[str, ...]) -> Listing:
+    arrays = outcome.arrays
+    cells, symbols = arrays["shown_values"][:, 0].tolist(), arrays.get("shown_symbols_0")
+    if symbols is not None:
+        cells = [None if np.isnan(cell) else str(symbols[int(cell)]) for cell in cells]
+    columns = {"observed": cells, "best path": [states[state] for state in arrays["shown_path"]]}
+    for state, p in zip(states, arrays["shown_posteriors"].T, strict=True):
+        columns[f"P({state})"] = _rounded(p)
+    return _table("Steps", "step", range(1, len(cells) + 1), columns)
+
+
+def _forecast(outcome: Outcome, named: NamedModel, columns: list[str]) -> Listing:
+    metrics, table = outcome.metrics, dict[str, Any]()
+    steps = len(metrics["forecast_states"])
+    if "forecast_symbols" in metrics:
+        for symbol, p in zip(
+            named.symbols[0], np.transpose(metrics["forecast_symbols"]), strict=True
+        ):
+            table[f"P({symbol})"] = _rounded(p)
+    for column, name in enumerate(columns):
+        for key, heading in (("means", "mean"), ("lower", "5%"), ("upper", "95%")):
+            values = np.array(metrics[f"forecast_{key}"], float).reshape(steps, -1)[:, column]
+            if not np.isnan(values).any():
+                table[f"{name} {heading}" if len(columns) > 1 else heading] = values.tolist()
+    for state, p in zip(named.states, np.transpose(metrics["forecast_states"]), strict=True):
+        table[f"P(state {state})"] = _rounded(p)
+    names = outcome.arrays.get("sequence_names")
+    title = "Forecast" if names is None else f"Forecast for {names[-1]}, the last sequence"
+    return _table(title, "ahead", range(1, steps + 1), table)

@@ -1,0 +1,1 @@
+"""From a sheet to observations in time order."""

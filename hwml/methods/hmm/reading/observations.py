@@ -1,0 +1,176 @@
+"""The observed columns of some sequences, as the numbers that a model emits."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from hwml.core.rows import in_memory
+from hwml.core.types import Matrix
+from hwml.data.columns import matching_columns
+from hwml.data.preprocess import Preprocessing
+from hwml.data.selection import layout, missing_counts
+from hwml.data.sheet import Sheet
+from hwml.data.table import Table
+from hwml.errors import InputError, counted, listed
+from hwml.methods.hmm.emissions import FAMILIES, default_family
+from hwml.methods.hmm.model import NamedModel, Symbols
+from hwml.methods.hmm.options import FitOptions, SequenceOptions
+from hwml.methods.hmm.reading.sequences import Sequences, sequences, upright
+from hwml.methods.hmm.reading.symbols import coded, symbols_in
+
+FEW_ROWS = 30  # Among more rows than this, words that hardly ever repeat are not symbols.
+
+
+@dataclass(frozen=True)
+class Observations:
+    sequences: Sequences
+    table: Table  # The observed columns, a row for each of the sheet's; symbols as codes.
+    values: Matrix  # (steps, D) the same in time order, NaN in gaps
+    observed: int  # The steps that are not gaps.
+    families: list[str]
+    symbols: Symbols
+    choices: tuple[str, ...] = ()
+
+    def emitted(self, components: Preprocessing | None) -> Matrix:
+        """The values, or their principal components where a model is of those."""
+        if components is None:
+            return self.values
+        missing = np.isnan(self.values)
+        if (partial := missing.any(axis=1) & ~missing.all(axis=1)).any():
+            raise InputError(
+                f"{self.sequences.timeline.place(int(partial.argmax()))} has a missing cell, and "
+                "--pca needs complete steps. --missing drop treats the others as gaps."
+            )
+        return components(self.values)
+
+
+def for_fitting(sheet: Sheet, options: FitOptions) -> Observations:
+    """With each column's family as the options give it, or else as its values suggest."""
+    found = sequences(upright(sheet), options)
+    sheet, asked = found.sheet, list(options.emission)
+    every = bool(options.columns) or ("categorical" in asked and len(asked) == len(found.columns))
+    positions = found.columns if every else _numbers_first(sheet, found.columns)
+    if len(asked) not in (0, 1, len(positions)):
+        raise InputError(
+            f"--emission names {len(asked)} families for {counted(len(positions), 'column')}: "
+            f"{listed([sheet.names[position] for position in positions])}. Give one, or one each."
+        )
+    choices: list[str] = []
+    families = asked * (len(positions) if len(asked) == 1 else 1)
+    if options.pca and not asked:
+        families = ["gaussian"] * len(positions)
+    if not families:
+        families, choices = _default_families(found, positions)
+    symbols = {
+        column: _symbols(sheet, position)
+        for column, position in enumerate(positions)
+        if families[column] == "categorical"
+    }
+    observations = _observations(found, positions, families, symbols, options)
+    return replace(observations, choices=tuple(choices))
+
+
+def for_model(sheet: Sheet, options: SequenceOptions, named: NamedModel) -> Observations:
+    """The columns that a model names or, failing that, as many as it emits."""
+    families, positions = named.families, []
+    if len(families) == 1:
+        sheet = upright(sheet)
+    if named.columns and sheet.named and not options.columns:
+        positions = matching_columns(sheet, named.columns)
+    found = sequences(sheet, options, positions)
+    if not positions:
+        positions = found.columns
+        if len(positions) != len(families) and not options.columns and not named.symbols:
+            positions = _numbers_first(sheet, positions)
+    if len(positions) != len(families):
+        raise InputError(
+            f"The model emits {counted(len(families), 'column')}, but {sheet.origin.name} gives "
+            f"{len(positions):,}: {listed([sheet.names[position] for position in positions])}. "
+            "Say which with --columns or --drop."
+        )
+    return _observations(found, positions, families, named.symbols, options)
+
+
+def _numbers_first(sheet: Sheet, positions: list[int]) -> list[int]:
+    """Words are observed only when asked for, or when there is nothing else."""
+    return [p for p in positions if p not in sheet.words or p in sheet.faults] or positions
+
+
+def _default_families(found: Sequences, positions: list[int]) -> tuple[list[str], list[str]]:
+    sheet, families = found.sheet, []
+    names: dict[tuple[str, str], list[str]] = {}
+    for position in positions:
+        if position in sheet.faults:
+            raise InputError(f"{sheet.faults[position]} For symbols, give --emission categorical.")
+        verdict = "categorical", "the values are words"
+        if position not in sheet.words:
+            cells = found.timeline.by_step(sheet.column(position)[:, None])[:, 0]
+            if np.isnan(cells).all():
+                raise InputError(
+                    f"{sheet.origin.name}: column '{sheet.names[position]}' is empty. "
+                    "Leave it out with --drop."
+                )
+            verdict = default_family(cells)
+        families.append(verdict[0])
+        names.setdefault(verdict, []).append(sheet.names[position])
+    return families, [
+        f"Emission {family}{f' for {listed(own)}' if len(positions) > 1 else ''}: {reason}."
+        for (family, reason), own in names.items()
+    ]
+
+
+def _symbols(sheet: Sheet, position: int) -> tuple[str, ...]:
+    symbols = symbols_in(sheet.column(position))
+    if not symbols or len(symbols) > max(FEW_ROWS, 0.9 * sheet.n_rows):
+        raise InputError(
+            f"{sheet.origin.name}: column '{sheet.names[position]}' has {len(symbols):,} different "
+            f"values in {counted(sheet.n_rows, 'row')}, so nothing can be learned of them as "
+            "symbols. Name the columns to observe with --columns."
+        )
+    return symbols
+
+
+def _observations(
+    found: Sequences,
+    positions: list[int],
+    families: list[str],
+    symbols: Symbols,
+    options: SequenceOptions,
+) -> Observations:
+    table = _table(found, positions, families, symbols, note_words=not options.columns)
+    cells, missing = in_memory(table.values), missing_counts(table)
+    for column, family in enumerate(families):
+        if family not in ("categorical", "gaussian"):
+            FAMILIES[family].require_support(
+                cells[:, column : column + 1], lambda row, _, at=column: table.cell(row, at)
+            )
+    observed = len(cells)
+    if missing is not None:
+        gap = missing > 0 if options.missing else missing == len(positions)
+        cells, observed = np.where(gap[:, None], np.nan, cells), observed - int(gap.sum())
+    if not observed:
+        raise InputError(f"{table.origin.name} has no observed step. Leave out its empty columns.")
+    return Observations(found, table, found.timeline.by_step(cells), observed, families, symbols)
+
+
+def _table(
+    found: Sequences, positions: list[int], families: list[str], symbols: Symbols, note_words: bool
+) -> Table:
+    sheet, origin = found.sheet, found.sheet.origin
+    for position, family in zip(positions, families, strict=True):
+        if position in sheet.words and family != "categorical":
+            raise InputError(
+                sheet.faults.get(position)
+                or f"{origin.name}: column '{sheet.names[position]}' holds words, but a {family} "
+                "emission needs numbers. Leave it out, or make its emission categorical."
+            )
+    if note_words and (unused := [sheet.names[p] for p in found.columns if p not in positions]):
+        origin = replace(origin, notes=(*origin.notes, f"Not observed: {listed(unused)}."))
+    names = tuple(sheet.names[position] for position in positions)
+    table = Table(sheet.numbers, names, sheet.named, origin, layout(sheet, positions))
+    if not symbols:
+        return replace(table, values=sheet.matrix(positions))
+    columns = [sheet.column(position) for position in positions]
+    for column, own in symbols.items():
+        columns[column] = coded(columns[column], own, lambda row, at=column: table.cell(row, at))
+    return replace(table, values=np.column_stack(columns))

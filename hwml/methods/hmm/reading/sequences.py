@@ -1,0 +1,117 @@
+"""From a sheet to sequences: which columns are observed, and how the rows line up."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from hwml.core.rows import in_memory
+from hwml.core.types import Array, Indices
+from hwml.data.columns import find_column, find_columns
+from hwml.data.selection import chosen_columns, column_or_file
+from hwml.data.sheet import Sheet, as_words
+from hwml.errors import InputError, listed
+from hwml.methods.hmm.options import SequenceOptions
+from hwml.methods.hmm.reading import roles
+from hwml.methods.hmm.reading.dates import packed_dates, parse_dates
+from hwml.methods.hmm.reading.timeline import Timeline, timeline
+
+
+@dataclass(frozen=True)
+class Sequences:
+    sheet: Sheet
+    timeline: Timeline
+    columns: list[int]  # Those left to observe, words included.
+    roles: dict[str, Array]  # The names of the other columns by their use, to keep with a model.
+    classes: Array | None = None  # (rows of the sheet,) str: known states
+    choices: tuple[str, ...] = ()
+
+
+def upright(sheet: Sheet) -> Sheet:
+    """A sequence written along one line, as a column."""
+    if sheet.n_rows > 1 or sheet.named or len(sheet.names) == 1:
+        return sheet
+    origin = replace(sheet.origin, lines=None, notes=(*sheet.origin.notes, "One line of steps."))
+    if not sheet.words:
+        return Sheet(origin, ("1",), False, in_memory(sheet.numbers).T)
+    words = np.concatenate([sheet.text(position) for position in range(len(sheet.names))])
+    return Sheet(origin, ("1",), False, np.empty((len(words), 0)), {0: words})
+
+
+def sequences(sheet: Sheet, options: SequenceOptions, observed: Collection[int] = ()) -> Sequences:
+    """`observed` are columns that a model names, which so can have no other role."""
+    classes, taken = None, []
+    if options.labels is not None:
+        classes, taken = column_or_file(sheet, options.labels, "labels")
+    group = None if options.group is None else find_column(sheet, options.group)
+    time = find_columns(sheet, options.time)
+    dropped = find_columns(sheet, options.drop)
+    taken += dropped
+    wanted = {*observed, *find_columns(sheet, options.columns)}
+
+    def free() -> list[int]:
+        """The columns that may yet be given a role, so long as that leaves one to observe."""
+        left = [p for p in range(len(sheet.names)) if p not in (*taken, *time, group)]
+        spare = wanted or len(set(left) - {sheet.row_names}) > 1 or sheet.row_names in left
+        return [position for position in left if position not in wanted] if spare else []
+
+    choices = []
+    time = time or roles.date_columns(sheet, free())
+    if group is None and (group := roles.group_column(sheet, free())) is not None:
+        choices.append(f"Sequences by {_quoted(sheet, [group])}: each value is one run of rows.")
+    groups = None if group is None else sheet.column(group)
+    if not time and (counting := roles.counting_column(sheet, free(), groups)) is not None:
+        time = [counting]
+    grouping = [] if group is None else [group]
+    columns = chosen_columns(sheet, options, [*taken, *time, *grouping], words=True)
+    if not columns:
+        raise InputError(f"{sheet.origin.name} has no column left to observe. See `hwml inspect`.")
+    rows = _placed_rows(sheet, [*time, *grouping], columns)
+    times = _times(sheet, time, rows) if time else None
+    laid = timeline(sheet.origin, rows, None if groups is None else groups[rows], times)
+    if time and laid.step_size:
+        choices.append(f"Time from {_quoted(sheet, time)}, in steps of {laid.step_size}.")
+    uses = {"time": time, "group": grouping, "dropped": dropped}
+    names = {f"{use}_columns": np.array([sheet.names[p] for p in uses[use]], str) for use in uses}
+    names["time_step"] = np.array(laid.step_size)
+    known = None if classes is None else as_words(classes)
+    return Sequences(sheet, laid, columns, names, known, tuple(choices))
+
+
+def _placed_rows(sheet: Sheet, placing: list[int], observed: list[int]) -> Indices:
+    """The rows that have a time and a group. Only an empty row may lack them."""
+    unplaced = np.zeros(sheet.n_rows, bool)
+    for position in placing:
+        if (lacking := _blank(sheet, position)).any():
+            stray = lacking & ~np.all([_blank(sheet, other) for other in observed], axis=0)
+            if stray.any() or lacking.all():
+                raise InputError(
+                    f"{sheet.origin.row(int(stray.argmax()))} has nothing in "
+                    f"{_quoted(sheet, [position])}, so its place in a sequence is unknown. "
+                    "Fill it in."
+                )
+            unplaced |= lacking
+    return np.flatnonzero(~unplaced)
+
+
+def _times(sheet: Sheet, time: list[int], rows: Indices) -> Array:
+    if len(time) == 1 and time[0] not in sheet.words:
+        numbers = sheet.column(time[0])[rows]
+        return numbers if (dates := packed_dates(numbers)) is None else dates
+    if time[0] in sheet.faults:
+        raise InputError(sheet.faults[time[0]])
+    words = sheet.text(time[0])[rows]
+    for position in time[1:]:
+        words = np.strings.add(np.strings.add(words, " "), sheet.text(position)[rows])
+    return parse_dates(words, lambda index: sheet.origin.row(int(rows[index])))
+
+
+def _blank(sheet: Sheet, position: int) -> Array:
+    cells = sheet.column(position)
+    blank: Array = cells == "" if position in sheet.words else np.isnan(cells)
+    return blank
+
+
+def _quoted(sheet: Sheet, positions: list[int]) -> str:
+    names = [sheet.names[position] for position in positions]
+    return "column " + listed([f"'{name}'" for name in names] if sheet.named else names)

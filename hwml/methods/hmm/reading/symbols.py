@@ -1,0 +1,55 @@
+"""Coding a column of symbols, be they words or numbers."""
+
+import math
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from hwml.core.types import Array, Vector
+from hwml.data.sheet import as_words
+from hwml.errors import InputError, listed
+from hwml.methods.hmm.model import as_number
+
+
+def symbols_in(cells: Array) -> tuple[str, ...]:
+    """The symbols in order. A word in several letter cases is one; `a` and `A` are two."""
+    distinct, counts = np.unique(cells, return_counts=True)
+    words = as_words(distinct).tolist()
+    commonest_last = (words[index] for index in np.argsort(counts, kind="stable"))
+    spelling = {word.casefold() if len(word) > 1 else word: word for word in commonest_last}
+    kept = set(spelling.values()) - {""}
+    return tuple(word for word in words if word in kept)
+
+
+def coded(cells: Array, symbols: Sequence[str], place: Callable[[int], str]) -> Vector:
+    """Each cell's position among the symbols; NaN where it is missing."""
+    distinct = np.unique(cells)
+    code = _coder(symbols)
+    known = np.array([code(word) for word in as_words(distinct).tolist()])
+    codes: Vector = known[np.searchsorted(distinct, cells)]
+    if (unknown := codes < 0).any():
+        row = int(unknown.argmax())
+        raise InputError(
+            f"{place(row)} is '{as_words(cells[row : row + 1])[0]}', which is not one of the "
+            f"model's symbols: {listed(symbols)}. Correct it, or add it to the model."
+        )
+    return codes
+
+
+def _coder(symbols: Sequence[str]) -> Callable[[str], float]:
+    """A word's code: as written, in another letter case, as a number, or under `3+`. Else -1."""
+    exact = {symbol: code for code, symbol in enumerate(symbols)}
+    folded = {symbol.casefold(): code for symbol, code in exact.items()}
+    numbers = {as_number(s): code for s, code in exact.items() if not math.isnan(as_number(s))}
+    from_up = {as_number(name[:-1]): code for name, code in exact.items() if name.endswith("+")}
+
+    def code(word: str) -> float:
+        if word == "":
+            return math.nan
+        number = as_number(word)
+        below = [least for least in from_up if least <= number and number.is_integer()]
+        ways = exact.get(word), folded.get(word.casefold()), numbers.get(number)
+        found = next((way for way in ways if way is not None), None)
+        return found if found is not None else from_up[max(below)] if below else -1
+
+    return code

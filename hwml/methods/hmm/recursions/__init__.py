@@ -1,0 +1,1 @@
+"""Forward-backward and Viterbi over a matrix of log-likelihoods."""

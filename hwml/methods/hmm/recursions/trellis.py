@@ -1,0 +1,115 @@
+"""What a chain and a matrix of log-likelihoods say about the states, whatever the emission."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from hwml.core.blocks import BLOCK_CELLS, over_rows
+from hwml.core.memory import require_memory
+from hwml.core.threads import in_threads
+from hwml.core.types import Array, Indices, Matrix
+from hwml.errors import counted
+from hwml.methods.hmm.chain import Chain
+from hwml.methods.hmm.recursions import logarithmic, scaled, viterbi
+
+Density = Callable[[Matrix], Matrix]
+"""From a block of steps to its (K, steps) log-likelihoods under each state."""
+
+
+class Impossible(ValueError):
+    """No path through the chain produces the observations up to `step`."""
+
+    def __init__(self, step: int) -> None:
+        super().__init__(step)
+        self.step = step
+
+
+@dataclass(frozen=True)
+class Smoothed:
+    log_likelihood: float
+    posteriors: Matrix  # (n, K) P(state at t | its whole sequence)
+    moves: Matrix  # (K, K) expected counts, none of them across a join
+
+
+def require_room(steps: int, states: int) -> None:
+    job = f"A model of {counted(states, 'state')} over {steps:,} steps"
+    require_memory(32 * steps * states, job, "Use fewer states, or part of the input.")
+
+
+class Trellis:
+    """Sequences laid end to end, with room for the messages of K states, used again each pass.
+
+    `passes` is about how often it will be used, which decides whether its loops are compiled.
+    """
+
+    def __init__(self, values: Matrix, joins: Array, states: int, passes: int = 1) -> None:
+        require_room(len(values), states)
+        self.values, self.joins, self.states = values, joins, states
+        self.work = 2 * passes * len(values) * states * (states + 2)
+        self.lattice, self.forward = (np.empty((len(values), states)) for _ in range(2))
+        self.backward = np.zeros((len(values) + 1, states))
+
+    def smooth(self, chain: Chain, density: Density) -> Smoothed:
+        """Forward-backward. The posteriors last until the next call of this method."""
+        return self._scaled(chain, density) or self._logarithmic(chain, density)
+
+    def best_path(self, chain: Chain, density: Density) -> tuple[Indices, float]:
+        """The most likely path of sequences that can happen, and its joint log probability."""
+        peaks = self._fill(self.forward, density)
+        log_initial, log_transitions = chain.logs()
+        path = np.empty(len(self.values), np.intp)
+        search = viterbi.best_path.sized(self.work / 2)
+        score = search(self.forward, log_initial, log_transitions.T.copy(), self.joins, path)
+        return path, peaks + score
+
+    def _fill(self, lattice: Matrix, density: Density, exponentiate: bool = False) -> float:
+        """Each step's log-likelihoods less their largest. Returns the sum of what was taken."""
+        subtract_peaks = scaled.subtract_peaks.sized(self.work)
+
+        def step(block: Matrix, out: Matrix) -> float:
+            peaks = subtract_peaks(np.ascontiguousarray(density(block)), out)
+            if exponentiate:
+                np.exp(out, out=out)
+            return peaks
+
+        return over_rows(self.values, step, lattice, width=2 * self.states + self.values.shape[1])
+
+    def _scaled(self, chain: Chain, density: Density) -> Smoothed | None:
+        """None where the range of a float is not enough to be exact."""
+        peaks = self._fill(self.lattice, density, exponentiate=True)
+        sweep, combine = scaled.sweep.sized(self.work), scaled.combine.sized(self.work)
+        transitions = np.ascontiguousarray(chain.transitions)
+        into, ones = transitions.T.copy(), np.ones(self.states)
+
+        def one_way(back: int) -> float:
+            if back:
+                return sweep(self.lattice, transitions, ones, self.joins, 1, self.backward)
+            return sweep(self.lattice, into, chain.initial, self.joins, 0, self.forward)
+
+        def meet(later: Matrix, forward: Matrix, ends: Array, posteriors: Matrix) -> Matrix:
+            np.matmul(later, into, out=posteriors)
+            combine(forward, ends, posteriors)
+            return forward.T @ later
+
+        # Neither sweep needs the other, so a long job gives each a core.
+        log_mass, check = (in_threads if self.lattice.size > BLOCK_CELLS else map)(one_way, (0, 1))
+        if math.isnan(log_mass + check):
+            return None
+        pairs = over_rows(self.backward[1:], meet, self.forward, self.joins[1:], self.lattice)
+        return Smoothed(peaks + log_mass, self.lattice, transitions * pairs)
+
+    def _logarithmic(self, chain: Chain, density: Density) -> Smoothed:
+        peaks = self._fill(self.lattice, density)
+        log_initial, log_transitions = chain.logs()
+        log_mass, impossible = logarithmic.log_filter.sized(self.work)(
+            self.lattice, log_initial, log_transitions.T.copy(), self.joins, self.forward
+        )
+        if impossible >= 0:
+            raise Impossible(impossible)
+        moves = np.zeros((self.states, self.states))
+        logarithmic.log_smooth.sized(self.work)(
+            self.lattice, self.forward, log_transitions, self.joins, moves
+        )
+        return Smoothed(peaks + log_mass, self.lattice, moves)

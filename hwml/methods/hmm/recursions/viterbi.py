@@ -1,0 +1,46 @@
+"""The most likely path (docs/theory/hmm.md, equation 8)."""
+
+import math
+
+from hwml.core.compiled import kernel
+from hwml.core.types import Array, Indices, Matrix, Vector
+
+FAR = -1e4  # Scores are brought back to 0 from here, so that their differences keep their digits.
+
+
+@kernel
+def best_path(
+    lattice: Matrix, log_initial: Vector, log_into: Matrix, joins: Array, path: Indices
+) -> float:
+    """Fill in `path` from the log-likelihoods in `lattice`, and return its log probability.
+
+    The lattice ends as the best score of any path to each state. No pointers are kept: the way
+    back repeats the comparison for the one state that needs it. Of equal states, the first wins.
+    """
+    n, states = lattice.shape
+    log_probability = 0.0
+    for t in range(n):
+        peak = -math.inf
+        for j in range(states):
+            if joins[t]:
+                best = log_initial[j]
+            else:
+                best = -math.inf
+                for i in range(states):
+                    best = max(best, lattice[t - 1, i] + log_into[j, i])
+            best += lattice[t, j]
+            lattice[t, j] = best
+            peak = max(peak, best)
+        if peak < FAR or joins[t + 1]:
+            log_probability += peak
+            for j in range(states):
+                lattice[t, j] -= peak
+    state = 0
+    for t in range(n - 1, -1, -1):
+        following, best = state, -math.inf
+        for i in range(states):
+            score = lattice[t, i] + (0.0 if joins[t + 1] else log_into[following, i])
+            if score > best:
+                state, best = i, score
+        path[t] = state
+    return log_probability

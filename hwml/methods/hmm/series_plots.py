@@ -1,0 +1,142 @@
+"""The plots of an `hmm` run that have time along the bottom."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.dates import ConciseDateFormatter, date2num
+from matplotlib.figure import Figure
+
+from hwml.core.types import Array
+from hwml.errors import counted
+from hwml.methods.outcome import Outcome
+from hwml.plotting.panels import MOST_IN_LEGEND, MOST_TICKS, whole_ticks
+from hwml.plotting.style import BLUE, GREY, colour, marker, panels, short
+
+WIDTH = 9.0
+MOST_JOINS = 60  # More lines than this between sequences would hide the data.
+
+
+def shown_columns(outcome: Outcome) -> list[str]:
+    count = outcome.arrays["shown_values"].shape[1]
+    return [short(name) for name in outcome.arrays["emitted_columns"][:count]]
+
+
+def state_labels(outcome: Outcome) -> list[str]:
+    names = outcome.metrics["state_names"]
+    return [f"state {name}" if name.isdecimal() else short(name) for name in names]
+
+
+def state_legend(figure: Figure, axes: Axes) -> None:
+    handles, labels = axes.get_legend_handles_labels()
+    if 0 < len(handles) <= MOST_IN_LEGEND:
+        figure.legend(handles, labels, loc="outside lower center", ncols=min(len(handles), 6))
+
+
+def series(outcome: Outcome) -> Figure:
+    path, names = outcome.arrays["shown_path"], shown_columns(outcome)
+    within = np.ones(len(path), bool)
+    within[outcome.arrays.get("shown_joins", [])] = False
+    changes = counted(int(np.count_nonzero(np.diff(path)[within[1:]])), "time")
+    which = "most likely path" if "shown_posteriors" in outcome.arrays else "sampled path"
+    title = f"The {which} changes state {changes} in {_span(outcome)}"
+    figure, grid = panels(title, len(names), size=(WIDTH, 2.0 + 1.7 * len(names)), sharex=True)
+    times, size = _time_axis(outcome, grid), float(np.clip(60 / np.sqrt(len(path)), 2, 7))
+    means = _by_column(outcome.metrics["means"])
+    for column, axes in enumerate(grid):
+        cells = outcome.arrays["shown_values"][:, column]
+        axes.plot(times, np.where(within, cells, np.nan), color="0.78", linewidth=0.7)
+        if not _symbol_axis(outcome, axes, column):
+            level = means[path, column]
+            axes.step(times, level, "k", where="mid", linewidth=0.9, label="the state's mean")
+        for state, label in enumerate(state_labels(outcome)):
+            own = path == state
+            axes.plot(
+                times[own], cells[own], marker(state), c=colour(state), ms=size, mew=0, label=label
+            )
+        axes.set_ylabel(names[column])
+    state_legend(figure, grid[0])
+    return figure
+
+
+def posteriors(outcome: Outcome) -> Figure:
+    shares = outcome.arrays["shown_posteriors"]
+    sure = np.mean(shares.max(axis=1) >= 0.9)
+    title = f"One state has probability 0.9 or more at {sure:.0%} of {_span(outcome)}"
+    figure, (axes,) = panels(title, size=(WIDTH, 3.4))
+    times = _time_axis(outcome, [axes])
+    half = (times[1] - times[0]) / 2 if len(times) > 1 else 0.5
+    _stack(outcome, axes, np.append(times - half, times[-1] + half), shares)
+    axes.set_ylabel("Probability, given the whole sequence")
+    state_legend(figure, axes)
+    return figure
+
+
+def forecast(outcome: Outcome) -> Figure:
+    metrics, name = outcome.metrics, shown_columns(outcome)[0]
+    states = np.array(metrics["forecast_states"])
+    ahead, labels = np.arange(1, len(states) + 1), state_labels(outcome)
+    title = f"{counted(len(states), 'step')} ahead, {labels[states[-1].argmax()]} is the most "
+    title += f"likely, at {states[-1].max():.0%}"
+    figure, (top, bottom) = panels(title, 2, size=(7.0, 5.4), sharex=True)
+    if "forecast_symbols" in metrics:
+        symbols = outcome.arrays["shown_symbols_0"][:MOST_IN_LEGEND]
+        for index, symbol in enumerate(symbols):
+            p = np.array(metrics["forecast_symbols"])[:, index]
+            top.plot(ahead, p, marker=marker(index), color=colour(-2 - index), label=short(symbol))
+        top.set(ylabel=f"Probability of each {name}", ylim=(0, None))
+    else:
+        mean, lower, upper = (
+            _by_column(metrics[f"forecast_{key}"])[:, 0] for key in ("means", "lower", "upper")
+        )
+        top.fill_between(ahead, lower, upper, color=BLUE, alpha=0.2, lw=0, label="90% interval")
+        top.plot(ahead, mean, marker="o" if len(ahead) <= 60 else "", label="mean")
+        top.set_ylabel(name)
+    top.legend(loc="upper left", bbox_to_anchor=(1, 1))
+    _stack(outcome, bottom, np.append(ahead, len(ahead) + 1) - 0.5, states)
+    bottom.set(xlabel="Steps ahead", ylabel="Probability of each state")
+    whole_ticks(bottom)
+    state_legend(figure, bottom)
+    return figure
+
+
+def _by_column(values: list[object]) -> Array:
+    return np.array(values, float).reshape(len(values), -1)
+
+
+def _stack(outcome: Outcome, axes: Axes, edges: Array, shares: Array) -> None:
+    """The states' probabilities piled up to 1, as wide as their steps."""
+    colours = [colour(state) for state in range(shares.shape[1])]
+    closed = np.vstack([shares, shares[-1]]).T
+    axes.stackplot(edges, closed, labels=state_labels(outcome), colors=colours, step="post", lw=0)
+    axes.set(ylim=(0, 1), xmargin=0)
+
+
+def _span(outcome: Outcome) -> str:
+    shown, steps = len(outcome.arrays["shown_path"]), outcome.metrics["steps"]
+    return counted(steps, "step") if shown == steps else f"the first {shown:,} of {steps:,} steps"
+
+
+def _time_axis(outcome: Outcome, grid: list[Axes]) -> Array:
+    """Label the bottom axis and mark the joins. Returns each shown step's place along it."""
+    arrays, bottom = outcome.arrays, grid[-1]
+    joins = arrays.get("shown_joins", np.array([]))
+    for axes in grid if 0 < len(joins) <= MOST_JOINS else ():
+        axes.vlines(joins + 0.5, 0, 1, GREY, ":", lw=1, transform=axes.get_xaxis_transform())
+    if "shown_seconds" in arrays or "shown_times" in arrays:
+        bottom.set_xlabel(short(arrays["time_columns"][0]) if arrays["columns_named"] else "Time")
+        if "shown_times" in arrays:
+            times: Array = arrays["shown_times"]
+            return times
+        bottom.xaxis.axis_date()
+        bottom.xaxis.set_major_formatter(ConciseDateFormatter(bottom.xaxis.get_major_locator()))
+        return date2num((1e6 * arrays["shown_seconds"]).astype("datetime64[us]"))
+    bottom.set_xlabel("Step, with the sequences end to end" if len(joins) else "Step")
+    whole_ticks(bottom)
+    return np.arange(1.0, len(arrays["shown_path"]) + 1)
+
+
+def _symbol_axis(outcome: Outcome, axes: Axes, column: int) -> bool:
+    """Whether the column is of symbols, which then name the vertical ticks."""
+    symbols = outcome.arrays.get(f"shown_symbols_{column}")
+    if symbols is not None and len(symbols) <= MOST_TICKS:
+        axes.set_yticks(range(len(symbols)), [short(symbol) for symbol in symbols])
+    return symbols is not None

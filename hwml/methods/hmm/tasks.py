@@ -1,0 +1,83 @@
+"""Each method of `hmm`, from a sheet to its named metrics and arrays."""
+
+import numpy as np
+
+from hwml.core.memory import require_memory
+from hwml.core.types import Array, Matrix
+from hwml.data.sheet import Sheet, as_words
+from hwml.methods.hmm import reporting, shown, simulation
+from hwml.methods.hmm.files import read_model, saved_model
+from hwml.methods.hmm.model import NamedModel, as_number
+from hwml.methods.hmm.options import DecodeOptions, SampleOptions, SequenceOptions
+from hwml.methods.hmm.reading.observations import Observations, for_model
+from hwml.methods.hmm.recursions.trellis import Trellis
+from hwml.methods.outcome import Outcome
+
+
+def decode(sheet: Sheet, options: DecodeOptions) -> Outcome:
+    named = read_model(options.model)
+    return decoded(named, for_model(sheet, options, named), options)
+
+
+def apply(fitted: Outcome, sheet: Sheet, options: SequenceOptions) -> Outcome:
+    """Decode new sequences, whose columns have the roles that the run's own had."""
+    arrays = fitted.arrays
+    named = saved_model(arrays)
+    alike = sheet.named == arrays["columns_named"] and (
+        sheet.named or len(sheet.names) == arrays["sheet_width"]
+    )
+    known = {name.casefold() for name in sheet.names} if alike else set()
+
+    def present(key: str) -> tuple[str, ...]:
+        return tuple(name for name in arrays[key].tolist() if name.casefold() in known)
+
+    roles = {
+        "columns": options.columns or (() if sheet.named else present("columns")),
+        "drop": options.drop or present("dropped_columns"),
+        "time": present("time_columns"),
+        "group": next(iter(present("group_columns")), None),
+    }
+    options = options.model_copy(update=roles)
+    data = for_model(sheet, options, named)
+    before, now = str(arrays["time_step"]), data.sequences.timeline.step_size
+    warning = f"A step is {now} here, but was {before} in the run, so the transitions may not hold."
+    differ = bool(before and now and before != now)
+    return decoded(named, data, options) | Outcome(warnings=(warning,) * differ)
+
+
+def decoded(named: NamedModel, data: Observations, options: SequenceOptions) -> Outcome:
+    model, values = named.model, data.emitted(named.components)
+    trellis = Trellis(values, data.sequences.timeline.joins, model.states)
+    with reporting.naming_impossible_steps(data):
+        smoothed = trellis.smooth(model.chain, model.log_density)
+    return reporting.of_decoding(named, data, options, trellis, smoothed)
+
+
+def sample(_: None, options: SampleOptions) -> Outcome:
+    named = read_model(options.model)
+    require_memory(32 * options.samples * len(named.families), "The sample", "Lower --samples.")
+    path, values = simulation.sample(
+        named.model, options.samples, np.random.default_rng(options.seed)
+    )
+    width = len(named.families)
+    names = named.columns or ("value",) * (width == 1) or tuple(f"x{n + 1}" for n in range(width))
+    occupancy = np.bincount(path, minlength=named.model.states) / len(path)
+    arrays = shown.steps(named, names, values, path) | shown.emissions(named, values)
+    drawn = values if named.components is None else named.components.undo(values)
+    return reporting.of_model(named) | Outcome(
+        {"steps": len(path), "occupancy": occupancy},
+        arrays | {"samples_columns": np.array(names)},
+        {"path": path, "samples": _spelled(named, drawn)},
+    )
+
+
+def _spelled(named: NamedModel, values: Matrix) -> Array:
+    """With symbols in place of their codes: as numbers where all of them are, else as words."""
+    columns: list[Array] = list(values.T)
+    for column, symbols in named.symbols.items():
+        numbers = np.array([as_number(symbol) for symbol in symbols])
+        spelling = numbers if np.isfinite(numbers).all() else np.array(symbols)
+        columns[column] = spelling[columns[column].astype(np.intp)]
+    if any(cells.dtype.kind == "U" for cells in columns):
+        columns = [as_words(cells) for cells in columns]
+    return np.column_stack(columns)
