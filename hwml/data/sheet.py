@@ -23,6 +23,11 @@ class Origin:
     lines: Array | None = None  # (n,) each row's line in a text file, from 1
     sample_rate: int | None = None  # Of a sound file.
 
+    @property
+    def subject(self) -> str:
+        """The file or its variable, as the subject of a message."""
+        return self.name if self.variable is None else f"{self.name}: '{self.variable}'"
+
     def row(self, index: int) -> str:
         """A row's place as the user would look for it."""
         place = f"row {index + 1:,}" if self.lines is None else f"line {self.lines[index]:,}"

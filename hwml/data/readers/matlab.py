@@ -1,23 +1,80 @@
-"""MATLAB files."""
+"""MATLAB files of versions 4 to 7, which are loaded a whole variable at a time."""
 
+import warnings
+from collections.abc import Callable
+from functools import cache, partial
 from pathlib import Path
+from typing import Any
 
-import numpy as np
-from scipy.io import loadmat
+from scipy.io import loadmat, whosmat
 
-from hwml.data.readers.arrays import sheet_of_array
-from hwml.data.sheet import SAMPLE_MARK, Origin, Sheet
-from hwml.errors import InputError, listed
+from hwml.data.readers.arrays import require_room, sheet_of_matlab_array
+from hwml.data.readers.variables import (
+    CELLS,
+    NUMBERS,
+    OBJECT,
+    STRUCT,
+    WORDS,
+    Contents,
+    Variable,
+    struct,
+)
+from hwml.data.sheet import Origin, Sheet
+
+KINDS = {"char": WORDS, "cell": CELLS, "struct": "struct array"} | dict.fromkeys(
+    ["object", "opaque", "function", "unknown"], OBJECT
+)
 
 
-def read_mat(path: Path, variable: str | None, transpose: bool) -> Sheet:
-    content = loadmat(path, simplify_cells=True)
-    if variable is None:
-        matrices = [name for name, value in content.items() if np.ndim(value) == 2]
-        if len(matrices) != 1:
-            raise InputError(f"{path.name} holds {listed(matrices)}. Choose with --variable.")
-        variable = matrices[0]
-    value = content
-    for part in variable.split("."):
-        value = value[part]
-    return sheet_of_array(value, Origin(path.name, variable, SAMPLE_MARK in content), transpose)
+def mat_contents(path: Path) -> Contents:
+    try:
+        listing = whosmat(path, appendmat=False)
+    except TypeError:  # SciPy can load, but not list, a file that has a `table` or a `string`.
+        loaded = _load(path, None).items()
+        return Contents([_loaded(name, value) for name, value in loaded if name[:2] != "__"])
+    return Contents(
+        [
+            _variable(name, shape, kind, cache(lambda name=name: _load(path, [name])[name]))
+            for name, shape, kind in listing
+            if name[:2] != "__"
+        ]
+    )
+
+
+def _load(path: Path, names: list[str] | None) -> dict[str, Any]:
+    with warnings.catch_warnings(action="ignore"):
+        return dict(loadmat(path, appendmat=False, variable_names=names))
+
+
+def _variable(
+    name: str, shape: tuple[int, ...], matlab_class: str, load: Callable[[], Any]
+) -> Variable:
+    kind = KINDS.get(matlab_class, NUMBERS)
+    if matlab_class == STRUCT and shape == (1, 1):
+        return struct(name, lambda: _fields(load()))
+    if matlab_class == STRUCT or kind == OBJECT:
+        return Variable(name, shape, kind)
+    return Variable(name, shape, kind, partial(_sheet, shape, load))
+
+
+def _fields(record: Any) -> list[Variable]:
+    return [_loaded(field, record[0, 0][field]) for field in record.dtype.names or ()]
+
+
+def _loaded(name: str, value: Any) -> Variable:
+    if type(value).__name__ == "MatlabOpaque":
+        return Variable(value[0][0].decode() or name, (), OBJECT)
+    matlab_class = {"U": "char", "O": "cell", "V": STRUCT}.get(value.dtype.kind, "double")
+    if type(value).__name__.startswith("Matlab"):
+        matlab_class = "object"
+    return _variable(name, value.shape, matlab_class, lambda: value)
+
+
+def _sheet(
+    shape: tuple[int, ...], load: Callable[[], Any], origin: Origin, transpose: bool
+) -> Sheet:
+    require_room(shape, origin)
+    value = load()
+    if hasattr(value, "check_format"):
+        value.check_format()  # Damaged indices of a sparse matrix would be followed blindly.
+    return sheet_of_matlab_array(value, origin, transpose)

@@ -1,0 +1,58 @@
+"""What one cell means: a number, a missing value or a word."""
+
+import re
+from dataclasses import dataclass
+from math import nan
+
+MISSING = frozenset(["", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null"])
+# In any letter case. Among words they are words: `None` can be a state, and `-` a symbol.
+MISSING_AMONG_NUMBERS = frozenset(
+    ["na", "n/a", "n.a.", "nan", "null", "none", "missing", ".", "..", "-", "--", "–", "—"]
+)
+
+_GROUPS = re.compile(r"[-+]?[1-9]\d{0,2}(?:[ '’\u00a0\u2009\u202f]\d{3})+(?:[.,]\d*)?")
+_FORTRAN = re.compile(r"[-+]?\d*\.\d*[dD][-+]?\d+")
+_DECORATED = re.compile(
+    r"[-+(<>~]?\s?[$€£¥]?\s?-?(\d+([.,]\d{3})*([.,]\d*)?|[.,]\d+)\s?[%$€£¥]?\)?"
+)
+
+
+@dataclass(frozen=True)
+class Notation:
+    """How a file writes its numbers."""
+
+    decimal: str = "."
+    grouped: bool = False  # Whether the other of point and comma separates thousands.
+
+    def number(self, cell: str) -> float | None:
+        """The value of a stripped cell: NaN if it is missing, None if it is a word."""
+        other = "," if self.decimal == "." else "."
+        if other in cell:
+            groups = rf"[-+]?[1-9]\d{{0,2}}([{other}]\d{{3}})+([{self.decimal}]\d*)?"
+            if not (self.grouped and re.fullmatch(groups, cell)):
+                return nan if cell.casefold() in MISSING_AMONG_NUMBERS else None
+            cell = cell.replace(other, "")
+        try:
+            return None if "_" in cell else float(cell.replace(",", "."))
+        except ValueError:
+            return _unusual_number(cell.replace(",", "."))
+
+
+PLAIN = Notation()
+
+
+def _unusual_number(cell: str) -> float | None:
+    if cell in MISSING or cell.casefold() in MISSING_AMONG_NUMBERS:
+        return nan
+    if cell[0] == "\N{MINUS SIGN}":
+        return PLAIN.number("-" + cell[1:])
+    if _GROUPS.fullmatch(cell):
+        return float(re.sub(r"[^-+.\d]", "", cell))
+    if _FORTRAN.fullmatch(cell):
+        return PLAIN.number(cell.lower().replace("d", "e"))
+    return None
+
+
+def is_decorated_number(word: str) -> bool:
+    """Whether a word is a number in a form that is not read, such as `45%` or `$1,200`."""
+    return _DECORATED.fullmatch(word) is not None

@@ -1,0 +1,36 @@
+"""What a table's headings say: the columns' names, and which column names the rows."""
+
+import re
+from collections.abc import Sequence
+
+from hwml.data.sheet import numbered
+from hwml.errors import listed
+
+_ROW_NAMES = re.compile(r"id|row[ ._]?names?|unnamed: 0", re.IGNORECASE)
+_IDENTIFIER = re.compile(r"(?i:.*[\W_]id|id[\W_].*|index|row|no\.?|nr\.?|#)|.*[a-z]I[Dd]")
+
+
+def column_names(
+    header: Sequence[str] | None, width: int
+) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """Distinct names, and a note if any was changed. A column with no heading has its position."""
+    if header is None:
+        return numbered(width), ()
+    names: dict[str, None] = {}
+    changed = []
+    for position, heading in zip(numbered(width), header, strict=True):
+        name = " ".join(heading.split()) or position
+        if name in names:
+            while name in names:
+                name += f"_{position}"
+            changed.append(name)
+        names[name] = None
+    note = f"Repeated headings got their column's position: {listed(changed)}."
+    return tuple(names), (note,) * bool(changed)
+
+
+def names_rows(heading: str, position: int) -> bool | None:
+    """Whether this heading marks the row names. None: it does if the cells below all differ."""
+    if _ROW_NAMES.fullmatch(heading):
+        return True
+    return None if _IDENTIFIER.fullmatch(heading) or (position, heading) == (0, "") else False

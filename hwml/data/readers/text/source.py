@@ -1,0 +1,61 @@
+"""A text file, gzipped or not, as blocks of whole lines of UTF-8."""
+
+import codecs
+import gzip
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from hwml.core.memory import in_units
+from hwml.errors import InputError
+
+HEAD_BYTES = 2**17
+BLOCK_BYTES = 2**24
+LONGEST_LINE = 2**28
+MOST_EXPANSION = 500  # Of a gzipped file, once it has given ALWAYS_EXPANDS bytes.
+ALWAYS_EXPANDS = 2**26
+
+
+def line_blocks(path: Path) -> Iterator[bytes]:
+    """The file's lines, each ended by a line feed. The first block is small."""
+    rest = b""
+    for chunk in _chunks(path):
+        chunk = rest + chunk
+        # A carriage return at the very end may be the first half of a line's end.
+        end = (chunk.rfind(b"\n") + 1) or (chunk.rstrip(b"\r").rfind(b"\r") + 1)
+        block, rest = chunk[:end], chunk[end:]
+        if len(rest) > LONGEST_LINE:
+            raise InputError(f"{path.name} has a line longer than {in_units(LONGEST_LINE)}.")
+        if block:
+            yield _with_line_feeds(block)
+    if rest:
+        yield _with_line_feeds(rest + b"\n")
+
+
+def _with_line_feeds(block: bytes) -> bytes:
+    return re.sub(rb"\r+\n", b"\n", block).replace(b"\r", b"\n") if b"\r" in block else block
+
+
+def _chunks(path: Path) -> Iterator[bytes]:
+    with path.open("rb") as file:
+        stream = gzip.open(file) if file.peek(2).startswith(b"\x1f\x8b") else file
+        chunk = stream.read(HEAD_BYTES)
+        encoding = json.detect_encoding(chunk)
+        decoder = codecs.getincrementaldecoder(encoding)(errors="backslashreplace")
+        while chunk:
+            if stream.tell() > max(ALWAYS_EXPANDS, MOST_EXPANSION * file.tell()):
+                raise InputError(
+                    f"{path.name} expands more than {MOST_EXPANSION} times, to over "
+                    f"{in_units(stream.tell())}. If that is right, unpack it first."
+                )
+            plain = encoding == "utf-8" and chunk.isascii() and not decoder.getstate()[0]
+            chunk = chunk if plain else decoder.decode(chunk).encode()
+            if b"\0" in chunk:
+                raise InputError(
+                    f"{path.name} is damaged, or in no format that hwml reads: text, .mat, .npy, "
+                    ".npz, .h5, .xlsx and .wav."
+                )
+            yield chunk
+            chunk = stream.read(BLOCK_BYTES)
+        yield decoder.decode(b"", final=True).encode()
