@@ -59,4 +59,5 @@ def line(race: Race, budget: float, memory: bool) -> str:
     return f"| {' | '.join(cells)} |"
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -38,10 +38,10 @@ def read_yaml(path: Path, name: str | None = None) -> Document:
     name = name or path.name
     if path.stat().st_size > MOST_BYTES:
         raise InputError(f"{name} is larger than the {MOST_BYTES // 2**20} MB allowed for YAML.")
-    content, loader = path.read_bytes(), getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+    content = path.read_bytes()
     try:
-        _check_depth(content, loader, name)
-        root = yaml.compose(content, loader)
+        _check_depth(content, name)
+        root = yaml.compose(content, yaml.CBaseLoader)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise InputError(f"{name}{line} is not valid YAML: {error.problem}.") from None
@@ -58,7 +58,7 @@ def yaml_text(value: object) -> str:
     return yaml.dump(value, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=100)
 
 
-class _Dumper(yaml.SafeDumper):
+class _Dumper(yaml.CSafeDumper):
     def ignore_aliases(self, data: object) -> bool:
         return True
 
@@ -70,10 +70,10 @@ class _Dumper(yaml.SafeDumper):
 _Dumper.add_representer(list, _Dumper.represent_list)
 
 
-def _check_depth(content: bytes, loader: Any, name: str) -> None:
+def _check_depth(content: bytes, name: str) -> None:
     """Composing recurses in C, so deep nesting has to be found from the flat stream of events."""
     depth = 0
-    for event in yaml.parse(content, loader):
+    for event in yaml.parse(content, yaml.CBaseLoader):
         depth += isinstance(event, yaml.CollectionStartEvent)
         depth -= isinstance(event, yaml.CollectionEndEvent)
         if depth > MOST_DEPTH:

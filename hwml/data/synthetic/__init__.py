@@ -55,9 +55,9 @@ def sample_files(name: str, path: Path, seed: int = 0) -> dict[Path, bytes]:
         raise InputError(f"Cannot write {path.name}. End its name in .mat, .csv, .tsv or .txt.")
     separator = {".csv": ",", ".txt": " "}.get(path.suffix.lower(), "\t")
     header = [f"# {SAMPLE_MARK}: {label}", *([separator.join(made.columns)] * bool(made.columns))]
-    text = io.BytesIO()
+    text = io.StringIO()
     np.savetxt(text, made.values, "%.10g", separator, header="\n".join(header), comments="")
-    return {path: text.getvalue(), path.with_suffix(".truth.mat"): _mat(truth)}
+    return {path: text.getvalue().encode(), path.with_suffix(".truth.mat"): _mat(truth)}
 
 
 def _mat(variables: dict[str, Any]) -> bytes:

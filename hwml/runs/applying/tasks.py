@@ -26,7 +26,7 @@ def apply(source: Any, options: ApplyOptions) -> Outcome:
     method, fitted = run.family.methods[name], run.outcome
     if method.apply is None:
         raise InputError(f"A run of {run.family.command} {name} has no model for new rows.")
-    reading = {key: getattr(options, key) for key in ("columns", "drop", "missing")}
+    reading = {key: getattr(options, key) for key in ("columns", "drop", "labels")}
     reading["missing"] = options.missing or saved.get("missing")
     own = method.options(**saved | {k: v for k, v in reading.items() if k in saved})
     sheet, use = _read_alike(source, options, run), run.family.function(method.apply)
