@@ -1,15 +1,17 @@
-"""How many dimensions a spectrum shows."""
+"""How many dimensions a spectrum shows: its knee, or Horn's parallel analysis."""
 
 import numpy as np
 
 from hwml.core.spectrum import Spectrum
+from hwml.core.types import Matrix, Vector
 
 CLEAR_GAP = 3.0  # The ratio of neighbouring singular values that makes a knee.
-TRACY_WIDOM_95 = 0.9793
+PERCENTILE_95 = 1.645  # In standard deviations.
+FEW_COLUMNS = 64
 
 
-def knee(spectrum: Spectrum) -> int | None:
-    """The number of singular values above the last clear gap, if there is one."""
+def knee(spectrum: Spectrum, most: int | None = None) -> int | None:
+    """The number of singular values above the last clear gap among the first `most`, if any."""
     rank, width = spectrum.rank, len(spectrum.axes)
     short, long = sorted((spectrum.n - 1, width))
     if rank < short and rank <= max(short // 2, 2):
@@ -17,14 +19,43 @@ def knee(spectrum: Spectrum) -> int | None:
     # The smallest values of nearly square noise fall away steeply, and are no sign of anything.
     values = spectrum.values[: rank if long >= 2 * short else min(rank, int(0.8 * short) + 1)]
     gaps = np.flatnonzero(values[:-1] >= CLEAR_GAP * values[1:])
+    gaps = gaps[gaps < (most or width)]
     return int(gaps[-1]) + 1 if len(gaps) else None
 
 
-def above_noise(correlations: Spectrum) -> int:
-    """How many eigenvalues of the correlations exceed what uncorrelated columns would give."""
-    rows = correlations.n - 1
-    columns = len(correlations.axes) - np.arange(len(correlations.values))
-    edge = np.sqrt(rows) + np.sqrt(columns)
-    spread = edge * (rows**-0.5 + columns**-0.5) ** (1 / 3)
-    clear = correlations.values**2 > edge**2 + TRACY_WIDOM_95 * spread
-    return int(np.logical_and.accumulate(clear).sum())
+def parallel_analysis(correlations: Spectrum) -> tuple[int, Vector, Vector]:
+    """How many leading eigenvalues exceed those of noise; the eigenvalues; and the noise's.
+
+    The noise is a normal table of the same size, and its 95th percentile is the bar to pass.
+    """
+    values = correlations.values[: correlations.rank] ** 2 / correlations.n
+    varying = round(float(values.sum()))
+    drawn = noise_eigenvalues(correlations.n, varying, np.random.default_rng(0))[:, : len(values)]
+    bars = drawn.mean(axis=0) + PERCENTILE_95 * drawn.std(axis=0)
+    return int(np.logical_and.accumulate(values > bars).sum()), values, bars
+
+
+def noise_eigenvalues(n: int, width: int, rng: np.random.Generator) -> Matrix:
+    """Draws of the falling eigenvalues of the correlations of n × width normal noise.
+
+    No such table is made, so the cost does not grow with its longer side.
+    """
+    short, long = sorted((n - 1, width))
+    draws = int(np.clip(20_000 // short, 16, 200))
+    if width <= FEW_COLUMNS:
+        # Bartlett: the triangular factor of a normal table has independent entries.
+        factors = np.triu(rng.standard_normal((draws, short, width)), 1)
+        diagonal = np.arange(short)
+        factors[:, diagonal, diagonal] = np.sqrt(rng.chisquare(n - 1 - diagonal, (draws, short)))
+        factors /= np.linalg.norm(factors, axis=1, keepdims=True)
+        return np.linalg.eigvalsh(factors @ factors.mT)[:, ::-1]
+    from scipy.linalg import eigvalsh_tridiagonal
+
+    # So has its bidiagonal factor (Dumitriu and Edelman). That gives the covariances, which for
+    # many columns have the spectrum of the correlations once their trace is made the same.
+    main = rng.chisquare(long - np.arange(short), (draws, short))
+    side = rng.chisquare(short - np.arange(1, short), (draws, short - 1))
+    bands = zip(main + np.pad(side, ((0, 0), (1, 0))), np.sqrt(main[:, :-1] * side), strict=True)
+    values = np.array([eigvalsh_tridiagonal(*band, lapack_driver="sterf") for band in bands])
+    scaled: Matrix = values[:, ::-1] * width / values.sum(axis=1, keepdims=True)
+    return scaled

@@ -1,101 +1,121 @@
-"""Factor models: x = loadings @ z + mean + noise, with z ~ N(0, I)."""
+"""Factor models: x = loadings @ z + mean + noise, with z ~ N(0, I).
+
+Equation numbers are those of docs/theory/factor-models.md.
+"""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hwml.core.iteration import Fit, Step, Stopping, iterate
+from hwml.core.eigen import signs_of
 from hwml.core.spectrum import Spectrum
-from hwml.core.types import Matrix, Vector
+from hwml.core.types import Array, Indices, Matrix, Vector
 
 
 @dataclass(frozen=True)
 class FactorModel:
+    mean: Vector  # (D,)
     loadings: Matrix  # (D, d)
     noise: Vector  # (D,) variances
 
+    @property
+    def variances(self) -> Vector:
+        """Of each column."""
+        variances: Vector = np.sum(self.loadings**2, axis=1) + self.noise
+        return variances
 
-@dataclass(frozen=True)
-class Scatter:
-    """All that the likelihood needs of n centred rows: their covariance is root.T @ root.
+    @property
+    def weighted(self) -> Matrix:
+        """The loadings over the noise variances."""
+        return self.loadings / self.noise[:, None]
 
-    The root may leave out directions that the loadings never enter, and keep only their variance.
-    """
-
-    n: int
-    root: Matrix  # (r, D)
-    outside: float = 0.0
+    def canonical(self) -> "FactorModel":
+        """The same density, with factors that are independent given x, the best known first."""
+        whitened = self.loadings / np.sqrt(self.noise)[:, None]
+        turn = np.linalg.svd(whitened, full_matrices=False).Vh.T
+        return replace(self, loadings=self.loadings @ turn * signs_of(whitened @ turn))
 
 
 @dataclass(frozen=True)
 class Posterior:
-    """z given x is N((x - mean) @ encoder, covariance)."""
+    """z given the observed cells of each of n rows, which have p patterns of missing cells."""
 
-    encoder: Matrix  # (D, d)
-    covariance: Matrix  # (d, d)
-    log_determinant: float  # Of the covariance of x.
+    scores: Matrix  # (n, d) means
+    covariances: Array  # (p, d, d)
+    patterns: Matrix  # (p, D) 1 where a cell is observed, else 0
+    pattern_of: Indices  # (n,)
+    residuals: Matrix  # (n, D) x less its reconstruction; 0 where missing
+    log_peaks: Vector  # (p,) the log density at the mean
+    distance: float  # The sum of the rows' squared Mahalanobis distances.
 
-
-def latent_posterior(model: FactorModel) -> Posterior:
-    weighted = model.loadings / model.noise[:, None]
-    precision = np.eye(weighted.shape[1]) + model.loadings.T @ weighted
-    covariance = np.linalg.inv(precision)
-    log_determinant = np.linalg.slogdet(precision).logabsdet + np.log(model.noise).sum()
-    return Posterior(weighted @ covariance, covariance, float(log_determinant))
-
-
-def log_densities(model: FactorModel, posterior: Posterior, centred: Matrix) -> Vector:
-    """Of each row. The Mahalanobis distance is two sums of squares, which cannot cancel."""
-    scores = centred @ posterior.encoder
-    misfit = centred - scores @ model.loadings.T
-    distances: Vector = misfit**2 @ (1 / model.noise) + np.sum(scores**2, axis=1)
-    return -0.5 * (len(model.noise) * math.log(math.tau) + posterior.log_determinant + distances)
+    @property
+    def log_likelihood(self) -> float:
+        return float(self.log_peaks[self.pattern_of].sum() - self.distance / 2)
 
 
-def log_likelihood(model: FactorModel, scatter: Scatter) -> float:
-    """The root's rows have the data's second moment, so their distances sum to its mean one."""
-    posterior = latent_posterior(model)
-    at_mean = log_densities(model, posterior, np.zeros((1, len(model.noise))))[0]
-    in_root = np.sum(log_densities(model, posterior, scatter.root) - at_mean)
-    return float(scatter.n * (at_mean + in_root - 0.5 * scatter.outside / model.noise[0]))
+def posterior(model: FactorModel, centred: Matrix) -> Posterior:
+    """Equations 2 and 3, for rows less the model's mean. A missing cell (NaN) is marginalised."""
+    (width, dims), weighted = model.loadings.shape, model.weighted
+    projected = centred @ weighted
+    if np.isnan(projected[:, 0]).any():
+        missing = np.isnan(centred)
+        patterns, pattern_of = _patterns(~missing)
+        precisions = np.eye(dims) + np.tensordot(patterns, outer_rows(model.loadings, weighted), 1)
+        covariances = np.linalg.inv(precisions)
+        projected = np.where(missing, 0.0, centred) @ weighted
+        scores = np.einsum("nij,nj->ni", covariances[pattern_of], projected)
+        residuals = np.where(missing, 0.0, centred - scores @ model.loadings.T)
+    else:
+        patterns, pattern_of = np.ones((1, width)), np.zeros(len(centred), np.intp)
+        precisions = np.eye(dims) + (model.loadings.T @ weighted)[None]
+        covariances = np.linalg.inv(precisions)
+        scores = projected @ covariances[0]
+        residuals = scores @ model.loadings.T
+        np.subtract(centred, residuals, out=residuals)
+    volumes = patterns @ np.log(math.tau * model.noise) + np.linalg.slogdet(precisions).logabsdet
+    # Two sums of squares, which cannot cancel however small the noise is.
+    distance = np.einsum("ij,ij->j", residuals, residuals) @ (1 / model.noise) + np.sum(scores**2)
+    return Posterior(scores, covariances, patterns, pattern_of, residuals, -volumes / 2, distance)
 
 
-def em_step(model: FactorModel, scatter: Scatter, expand: bool) -> Step[FactorModel]:
-    """One EM update, with one variance for all the noise.
-
-    `expand` also fits the covariance of z and folds it into the loadings (parameter-expanded
-    EM), which has the same fixed points and takes a few steps where plain EM takes thousands.
-    """
-    posterior = latent_posterior(model)
-    scores = scatter.root @ posterior.encoder
-    second_moment = posterior.covariance + scores.T @ scores
-    loadings = np.linalg.solve(second_moment, scores.T @ scatter.root).T
-    misfit = np.sum((scatter.root - scores @ loadings.T) ** 2) + scatter.outside
-    doubt = np.sum((loadings @ posterior.covariance) * loadings)
-    noise = np.full_like(model.noise, (misfit + doubt) / len(model.noise))
-    if expand:
-        loadings = loadings @ np.linalg.cholesky(second_moment)
-    return Step(log_likelihood(model, scatter), FactorModel(loadings, noise))
+def latent_covariance(model: FactorModel) -> Matrix:
+    """(d, d) of z given a complete row, whose score is (x - mean) @ weighted @ this."""
+    return posterior(model, np.zeros((1, len(model.noise)))).covariances[0, :, :]
 
 
-def fit_isotropic(spectrum: Spectrum, dims: int, stopping: Stopping) -> Fit[FactorModel]:
-    """EM from ASI's loadings, and its error shared out over the columns."""
-    scatter = leading_scatter(spectrum, dims)
-    width = scatter.root.shape[1]
-    start = FactorModel(scatter.root.T, np.full(width, scatter.outside / width))
-    return iterate(lambda model: em_step(model, scatter, stopping.tol > 0), start, stopping, "EM")
+def outer_rows(left: Matrix, right: Matrix) -> Array:
+    """(n, d, d) the outer product of each pair of rows."""
+    return left[:, :, None] * right[:, None, :]
 
 
-def probabilistic_pca(spectrum: Spectrum, dims: int) -> FactorModel:
-    """The closed-form maximum: the noise is the mean variance along the axes left out."""
+def probabilistic_pca(spectrum: Spectrum, dims: int, noise: float | None = None) -> FactorModel:
+    """The closed-form maximum (equation 8): the noise is the mean variance of the axes left out."""
     width = len(spectrum.axes)
-    noise = spectrum.residual(dims) / spectrum.n / (width - dims)
+    noise = noise or spectrum.residual(dims) / spectrum.n / (width - dims)
     excess = np.maximum(spectrum.values[:dims] ** 2 / spectrum.n - noise, 0.0)
-    return FactorModel(spectrum.axes[:, :dims] * np.sqrt(excess), np.full(width, noise))
+    loadings = spectrum.axes[:, :dims] * np.sqrt(excess)
+    return FactorModel(spectrum.centre.mean, loadings, np.full(width, noise))
 
 
-def leading_scatter(spectrum: Spectrum, dims: int) -> Scatter:
-    """Enough for isotropic noise and loadings within the leading axes, which EM never leaves."""
-    root = (spectrum.axes[:, :dims] * spectrum.values[:dims]).T / np.sqrt(spectrum.n)
-    return Scatter(spectrum.n, root, spectrum.residual(dims) / spectrum.n)
+def free_parameters(width: int, dims: int, variances: int) -> int:
+    """Those of the mean, the loadings up to a rotation, and this many noise variances."""
+    return width + width * dims - dims * (dims - 1) // 2 + variances
+
+
+def degrees_of_freedom(width: int, dims: int) -> int:
+    """How many fewer parameters diagonal noise has than a free covariance matrix."""
+    return ((width - dims) ** 2 - width - dims) // 2
+
+
+def most_factors(width: int) -> int:
+    """The most that this many columns determine under diagonal noise (Ledermann's bound)."""
+    return int((2 * width + 1 - math.sqrt(8 * width + 1)) / 2)
+
+
+def _patterns(observed: Array) -> tuple[Matrix, Indices]:
+    """The distinct rows, and which of them each row is."""
+    packed = np.ascontiguousarray(np.packbits(observed, axis=1))
+    keys = packed.view(f"V{packed.shape[1]}").ravel()
+    _, first, which = np.unique(keys, return_index=True, return_inverse=True)
+    return observed[first].astype(float), which

@@ -23,11 +23,9 @@ class LinearMap:
     def decode(self, scores: Matrix) -> Matrix:
         return scores @ self.loadings.T + self.centre.mean
 
-    def with_latent_covariance(self, covariance: Matrix) -> "LinearMap":
-        """The same reconstructions, from scores whose covariance is this one instead of I."""
-        values, vectors = np.linalg.eigh(covariance)
-        root = (vectors * np.sqrt(values)) @ vectors.T
-        return LinearMap(self.centre, self.encoder @ root, self.loadings @ np.linalg.inv(root))
+    def turned(self, turn: Matrix) -> "LinearMap":
+        """The same reconstructions, from the scores z @ turn."""
+        return LinearMap(self.centre, self.encoder @ turn, self.loadings @ np.linalg.inv(turn).T)
 
 
 def principal_map(spectrum: Spectrum, dims: int) -> LinearMap:
@@ -40,3 +38,29 @@ def affine_subspace(spectrum: Spectrum, dims: int) -> LinearMap:
     """The A, b and z that minimise the mean of |x - Az - b|², with z of mean 0 and covariance I."""
     axes, spread = spectrum.axes[:, :dims], spectrum.values[:dims] / np.sqrt(spectrum.n)
     return LinearMap(spectrum.centre, axes / spread, axes * spread)
+
+
+def scatter_root(spectrum: Spectrum, dims: int | None = None) -> Matrix:
+    """(r, D) in the input's units: root.T @ root is the scatter along the leading axes, or all."""
+    count = dims or spectrum.rank
+    return (spectrum.axes[:, :count] * spectrum.values[:count]).T * spectrum.scale
+
+
+def symmetric_root(covariance: Matrix) -> Matrix:
+    """The turn that gives scores of covariance I this covariance, and moves them least."""
+    values, vectors = np.linalg.eigh(covariance)
+    root: Matrix = (vectors * np.sqrt(values)) @ vectors.T
+    return root
+
+
+def subspace_distance(found: Matrix, true: Matrix) -> float:
+    """|P - P₀| / |P₀| in the Frobenius norm, for the projectors on the two spans of columns."""
+    ours, theirs = _orthonormal(found), _orthonormal(true)
+    overlap = theirs.T @ ours
+    missed = np.sum((ours - theirs @ overlap) ** 2) + np.sum((theirs - ours @ overlap.T) ** 2)
+    return float(np.sqrt(missed / theirs.shape[1]))
+
+
+def _orthonormal(columns: Matrix) -> Matrix:
+    left, values, _ = np.linalg.svd(columns, full_matrices=False)
+    return left[:, values > 1e-13 * values[0]]

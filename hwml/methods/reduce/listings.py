@@ -1,14 +1,64 @@
 """The tables of a `reduce` run."""
 
-from itertools import accumulate
+import math
+
+import numpy as np
 
 from hwml.methods.outcome import Listing, Outcome
 
+MOST_COMPONENTS, FIRST_COMPONENTS = 8, 3
+MOST_COLUMNS = 40
+
 
 def listings(outcome: Outcome) -> list[Listing]:
-    if "explained_variance" not in outcome.metrics:
+    metrics, found = outcome.metrics, []
+    if "explained_variance_ratio" in metrics:
+        found.append(_variance(metrics["explained_variance"], metrics["explained_variance_ratio"]))
+    names = loaded_columns(outcome)
+    if names and outcome.arrays["columns_named"] and metrics["dims"] <= MOST_COMPONENTS:
+        found += [_loadings(outcome, names)] if len(names) <= MOST_COLUMNS else []
+    if metrics.get("rotation") == "oblimin":
+        factors = component_names(outcome)
+        rows = zip(factors, outcome.arrays["factor_correlations"].round(3).tolist(), strict=True)
+        found.append(Listing("Factor correlations", ["", *factors], [[a, *b] for a, b in rows]))
+    return found
+
+
+def loaded_columns(outcome: Outcome) -> list[str]:
+    """The input's columns, if the run has loadings on them that are worth reading."""
+    readable = "loadings" in outcome.arrays and "distortions" not in outcome.arrays
+    if not readable or "preprocessing_axes" in outcome.arrays:
         return []
-    variances = outcome.metrics["explained_variance"]
-    shares = outcome.metrics["explained_variance_ratio"]
-    rows = zip(range(1, len(shares) + 1), variances, shares, accumulate(shares), strict=True)
-    return [Listing("Variance", ("component", "variance", "share", "cumulative"), list(rows))]
+    return list(outcome.arrays["columns"].tolist())
+
+
+def component_names(outcome: Outcome) -> list[str]:
+    letter = "F" if outcome.metrics["method"] == "fa" else "C"
+    return [f"{letter}{number + 1}" for number in range(outcome.metrics["dims"])]
+
+
+def _variance(variances: list[float], shares: list[float]) -> Listing:
+    """A line for each component or, of many, for the first few, the last and those between."""
+    dims = len(shares)
+    ends = list(range(1, dims + 1))
+    if dims > MOST_COMPONENTS:
+        ends = [*ends[:FIRST_COMPONENTS], dims - 1, dims]
+    rows = []
+    for start, end in zip([0, *ends], ends, strict=False):
+        name = str(end) if end == start + 1 else f"{start + 1} to {end}"
+        share, cumulative = sum(shares[start:end]), sum(shares[:end])
+        rows.append([name, sum(variances[start:end]), round(share, 6), round(cumulative, 6)])
+    return Listing("Variance", ("component", "variance", "share", "cumulative"), rows)
+
+
+def _loadings(outcome: Outcome, names: list[str]) -> Listing:
+    """To three digits of the largest, which is as far as anyone reads them."""
+    standardized = "standardized_loadings" in outcome.arrays
+    values = outcome.arrays["standardized_loadings" if standardized else "loadings"]
+    header = ["column", *component_names(outcome)]
+    if "uniquenesses" in outcome.metrics:
+        values = np.column_stack([values, np.array(outcome.metrics["uniquenesses"], float)])
+        header.append("uniqueness")
+    digits = 3 if standardized else 2 - math.floor(math.log10(np.abs(values).max() or 1.0))
+    rows = [[name, *row] for name, row in zip(names, values.round(digits).tolist(), strict=True)]
+    return Listing("Standardised loadings" if standardized else "Loadings", header, rows)

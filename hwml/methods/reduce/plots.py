@@ -9,38 +9,26 @@ from hwml.core.rows import sample_index
 from hwml.data.table import PLOTTED_ROWS
 from hwml.errors import counted
 from hwml.methods.outcome import Outcome
-from hwml.plotting.panels import scatter_groups, trace_figure, whole_ticks
+from hwml.methods.reduce.dimension_plots import residuals, spectrum
+from hwml.methods.reduce.listings import component_names, loaded_columns
+from hwml.plotting.panels import heat_map, scatter_groups, trace_figure
 from hwml.plotting.style import BLUE, GREY, ORANGE, panels, short
+
+MOST_LOADED_COLUMNS = 100
 
 
 def figures(outcome: Outcome) -> dict[str, Callable[[Outcome], Figure]]:
-    always = {"spectrum": spectrum, "scores": scores, "reconstructions": reconstructions}
-    return always | ({"trace": trace} if "trace" in outcome.arrays else {})
-
-
-def spectrum(outcome: Outcome) -> Figure:
-    values, dims = outcome.arrays["singular_values"], outcome.metrics["dims"]
-    values = values[values > 0]
-    title = f"{counted(dims, 'dimension')} kept"
-    if dims < len(values):
-        title += f": singular value {dims} is {values[dims - 1] / values[dims]:.3g} times the next"
-    figure, (axes,) = panels(title)
-    rank = np.arange(1, len(values) + 1)
-    axes.plot(rank[:dims], values[:dims], "o", color=BLUE, label="kept")
-    if dims < len(values):
-        axes.plot(rank[dims:], values[dims:], ".", color=GREY, label="left out")
-        axes.axvline(dims + 0.5, color=ORANGE, linestyle="--", linewidth=1)
-        axes.legend()
-    scaled = outcome.arrays["spectrum_of_correlations"]
-    axes.set(
-        xlabel="Component", ylabel="Singular value" + " of the standardised table" * int(scaled)
-    )
-    if len(values) and values[0] > 1000 * np.median(values):
-        axes.set_yscale("log")
-    else:
-        axes.set_ylim(bottom=0)
-    whole_ticks(axes)
-    return figure
+    needs = {
+        spectrum: "singular_values",
+        residuals: "residual_variances",
+        distortion: "distortions",
+        reconstructions: "shown_rows",
+        trace: "trace",
+    }
+    drawn = [scores, *(figure for figure, array in needs.items() if array in outcome.arrays)]
+    if 2 < len(loaded_columns(outcome)) <= MOST_LOADED_COLUMNS:
+        drawn.append(loadings)
+    return {figure.__name__: figure for figure in drawn}
 
 
 def scores(outcome: Outcome) -> Figure:
@@ -55,6 +43,8 @@ def scores(outcome: Outcome) -> Figure:
     scatter_groups(axes, points[:, :2], None if classes is None else classes[index])
     names = ("Row", "Score") if dims == 1 else ("Score 1", "Score 2")
     axes.set(xlabel=names[0], ylabel=names[1])
+    if dims > 1 and "residual_variance" in outcome.metrics:  # A map, whose distances are the point.
+        axes.set_aspect("equal", adjustable="datalim")
     return figure
 
 
@@ -72,13 +62,49 @@ def reconstructions(outcome: Outcome) -> Figure:
         axes.plot(*rebuilt.T, "x", color=ORANGE, label="reconstruction")
         axes.set(xlabel=names[0], ylabel=names[1])
     else:
-        cells = sample_index(rows.size, PLOTTED_ROWS, seed=0)
+        observed = np.flatnonzero(~np.isnan(rows))
+        cells = observed[sample_index(len(observed), PLOTTED_ROWS, seed=0)]
         axes.plot(rows.flat[cells], rebuilt.flat[cells], ".", markersize=2, label="a cell")
-        axes.axline((rows[0, 0], rows[0, 0]), slope=1, color=ORANGE, linewidth=1, label="exact")
+        axes.axline((rebuilt[0, 0],) * 2, slope=1, color=ORANGE, linewidth=1, label="exact")
         axes.set(xlabel="Value", ylabel="Reconstructed value")
     axes.legend(loc="best" if rows.shape[1] == 2 else "upper left")
     return figure
 
 
+def loadings(outcome: Outcome) -> Figure:
+    names, standardized = loaded_columns(outcome), "standardized_loadings" in outcome.arrays
+    values = outcome.arrays["standardized_loadings" if standardized else "loadings"]
+    kind = "factor" if outcome.metrics["method"] == "fa" else "component"
+    title = f"How {len(names)} columns load on {counted(values.shape[1], kind)}"
+    if (rotation := outcome.metrics.get("rotation", "none")) != "none":
+        title += f", after {rotation}"
+    figure, (axes,) = panels(title, size=(6.4, float(np.clip(1.4 + len(names) / 4.5, 3.2, 9))))
+    label = "Standardised loading" if standardized else "Loading"
+    heat_map(axes, values, names, component_names(outcome), label)
+    axes.set(xlabel=kind.capitalize(), ylabel="Column")
+    return figure
+
+
+def distortion(outcome: Outcome) -> Figure:
+    sizes, distances, products, bounds = outcome.arrays["distortions"].T
+    among = counted(outcome.metrics["measured_rows"], "row")
+    figure, (axes,) = panels(
+        f"In {counted(outcome.metrics['dims'], 'dimension')}, no squared distance among {among} "
+        f"changes by more than {distances[-1]:.0%}"
+    )
+    axes.plot(sizes, bounds, "--", color=GREY, label="Johnson-Lindenstrauss bound (95%)")
+    axes.plot(sizes, distances, "o-", label="squared distances, relative")
+    axes.plot(sizes, products, "s-", label="inner products of unit vectors")
+    axes.set(xlabel="Dimensions", ylabel="Worst distortion", xscale="log", ylim=(0, None))
+    axes.set_xticks(sizes, [f"{size:.0f}" for size in sizes])
+    axes.minorticks_off()
+    axes.legend()
+    return figure
+
+
 def trace(outcome: Outcome) -> Figure:
-    return trace_figure(outcome.arrays["trace"], outcome.metrics["converged"], "log-likelihood")
+    algorithm, objective = {
+        "autoencoder": ("Gradient descent", "squared error"),
+        "l1-pca": ("ADMM", "absolute error"),
+    }.get(outcome.metrics["method"], (str(outcome.arrays.get("algorithm")), "log-likelihood"))
+    return trace_figure(outcome.arrays["trace"], outcome.metrics["converged"], objective, algorithm)

@@ -9,13 +9,25 @@ def near_a_plane(rng):
     )
 
 
-def projector(result):
-    basis = np.linalg.qr(result.arrays["loadings"]).Q
+def with_unequal_noise(rng):
+    return near_a_plane(rng) + rng.standard_normal((120, 6)) * [1, 1, 1, 1, 3, 5]
+
+
+def projector(columns):
+    basis = np.linalg.qr(columns).Q
     return basis @ basis.T
 
 
-def linear(objective="min:reconstruction_error", **others):
-    return Case(near_a_plane, projector, {"dims": 2}, objective, **others)
+def subspace(result):
+    return projector(result.arrays["loadings"])
+
+
+def shape_of_the_map(result):
+    return result.arrays["scores"] / result.arrays["scores"].std()
+
+
+def linear(objective="min:reconstruction_error", data=near_a_plane, **others):
+    return Case(data, subspace, {"dims": 2}, objective, **others)
 
 
 CASES = {
@@ -23,6 +35,11 @@ CASES = {
     "buggy-pca": linear(exempt={"shift": "it is defined on the uncentred rows"}),
     "normalized-pca": linear(),
     "asi": linear(),
-    "fa": linear("max:log_likelihood", rising_trace=True),
-    "ppca": linear("max:log_likelihood"),
+    "fa": linear("max:log_likelihood", with_unequal_noise, rising_trace=True),
+    "ppca": linear("max:log_likelihood", exempt={"cap": "complete rows have a closed form"}),
+    "autoencoder": linear("min:objective"),
+    "l1-pca": linear("min:objective"),
+    "random-projection": linear(None),  # Its seeds are held to its bound in test_projection.py.
+    "mds": Case(near_a_plane, shape_of_the_map, {"dims": 2}, "min:residual_variance"),
+    "isomap": Case(near_a_plane, shape_of_the_map, {"dims": 2}, "min:residual_variance"),
 }

@@ -1,0 +1,62 @@
+"""Classical multidimensional scaling: coordinates from distances (docs/theory/distances.md)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hwml.core.eigen import canonical_signs, leading_eigenpairs
+from hwml.core.types import Matrix, Vector
+
+ROUNDING = 1e-12  # An eigenvalue this far below the largest is not a dimension.
+
+
+@dataclass(frozen=True)
+class Scaling:
+    values: Vector  # (d,) the positive leading eigenvalues of the centred Gram matrix
+    vectors: Matrix  # (n, d)
+    mean_squares: Vector  # (n,) each point's mean squared distance to them all
+
+    @property
+    def scores(self) -> Matrix:
+        return self.vectors * np.sqrt(self.values)
+
+    def leading(self, dims: int) -> "Scaling":
+        return Scaling(self.values[:dims], self.vectors[:, :dims], self.mean_squares)
+
+    def place(self, squared: Matrix) -> Matrix:
+        """The scores of new points, from their (m, n) squared distances to the fitted ones."""
+        excess = self.mean_squares - squared
+        excess -= excess.mean(axis=1, keepdims=True)
+        return excess @ self.vectors / (2 * np.sqrt(self.values))
+
+
+def classical_scaling(squared: Matrix, most: int) -> Scaling:
+    """Up to `most` dimensions. The (n, n) squared distances become the Gram matrix, in place."""
+    means = squared.mean(axis=1)
+    halves = means - means.mean() / 2
+    squared -= halves
+    squared -= halves[:, None]
+    squared *= -0.5
+    values, vectors = leading_eigenpairs(squared, min(most, len(squared)))
+    real = int(np.sum(values > ROUNDING * values[0]))
+    return Scaling(values[:real], canonical_signs(vectors)[:, :real], means)
+
+
+def residual_variances(squared: Matrix, scores: Matrix) -> Vector:
+    """1 - r² between the distances and those of the first 1, 2, ... columns of the scores."""
+    first, second = np.triu_indices(len(scores), 1)
+    given, found, residuals = _unit(np.sqrt(squared[first, second])), np.zeros(len(first)), []
+    for column in scores.T:
+        found += (column[first] - column[second]) ** 2
+        residuals.append(1 - (given @ _unit(np.sqrt(found))) ** 2)
+    return np.maximum(residuals, 0.0) * given.any()
+
+
+def elbow(residuals: Vector) -> int:
+    """The fewest dimensions that leave hardly more residual variance than any number does."""
+    return int(np.argmax(residuals <= 2 * residuals.min() + 0.002)) + 1
+
+
+def _unit(values: Vector) -> Vector:
+    centred: Vector = values - values.mean()
+    return centred / (np.linalg.norm(centred) or 1.0)

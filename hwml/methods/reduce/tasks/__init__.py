@@ -1,0 +1,1 @@
+"""Each method of `reduce`, from a table to its named metrics and arrays."""

@@ -1,0 +1,74 @@
+"""Settling how many dimensions to keep, and saying how it was settled."""
+
+import numpy as np
+
+from hwml.core.spectrum import Spectrum, spectrum
+from hwml.data.table import Table
+from hwml.errors import InputError, counted
+from hwml.methods.outcome import Outcome
+from hwml.methods.reduce.dimensions import CLEAR_GAP, knee, parallel_analysis
+
+
+def decompose(
+    table: Table, dims: int | str, *, centre: bool = True, standardize: bool = False
+) -> tuple[Spectrum, int, Outcome]:
+    """The spectrum that a method needs, the dimensions to keep, and the evidence for them."""
+    if centre or not isinstance(dims, int):
+        require_rows(table)
+    if isinstance(dims, int):
+        wanted = min(dims, *table.shape)
+        found = spectrum(table.values, wanted, centre=centre, standardize=standardize)
+        chosen = kept(found, dims, standardize)
+    else:
+        found = spectrum(table.values, standardize=standardize)
+        dims, chosen = automatic(table, found, standardize)
+        found = found if centre else spectrum(table.values, dims, centre=False)
+    require_span(table, found.rank, dims)
+    return found, dims, chosen
+
+
+def automatic(
+    table: Table, found: Spectrum, of_correlations: bool, most: int | None = None
+) -> tuple[int, Outcome]:
+    """The spectrum's knee, looked for among the first `most` values, or else parallel analysis."""
+    dims, evidence = (1 if found.rank <= 1 else knee(found, most)), {}
+    if dims is None:
+        correlations = found if of_correlations else spectrum(table.values, standardize=True)
+        above, values, bars = parallel_analysis(correlations)
+        dims, evidence = max(above, 1), {"eigenvalues": values, "noise_eigenvalues": bars}
+        reason = (
+            f"there is no knee (a ratio of {CLEAR_GAP:g}), and parallel analysis finds "
+            f"{counted(above, 'eigenvalue')} of the correlations above those of noise"
+        )
+        edge = range(max(above - 1, 0), min(above + 1, len(values)))
+        margins = (f"number {k + 1} is {values[k]:.3f} against {bars[k]:.3f}" for k in edge)
+        reason += f" ({', '.join(margins)})"
+    elif dims >= found.rank:
+        reason = "the rows span no more"
+    else:
+        upper, lower = found.values[dims - 1 : dims + 1]
+        reason = (
+            f"singular value {dims}{' of the standardised table' * of_correlations} is "
+            f"{upper / lower:.3g} times the next ({upper:.4g} against {lower:.4g}), the knee"
+        )
+    choice = Outcome(arrays=evidence, choices=(f"{counted(dims, 'dimension')}: {reason}.",))
+    return dims, kept(found, dims, of_correlations) | choice
+
+
+def kept(found: Spectrum, dims: int, of_correlations: bool) -> Outcome:
+    """The dimensions, and the spectrum to plot them on."""
+    arrays = {"singular_values": found.values, "standardized_spectrum": np.array(of_correlations)}
+    return Outcome({"dims": dims}, arrays)
+
+
+def require_rows(table: Table) -> None:
+    if table.shape[0] < 2:
+        raise InputError(f"{table.origin.name} has one row; at least two are needed.")
+
+
+def require_span(table: Table, rank: int, dims: int) -> None:
+    if dims > rank:
+        raise InputError(
+            f"The rows of {table.origin.name} span {counted(rank, 'dimension')}, "
+            f"so {dims} cannot be kept." + (" Lower --dims." if rank else "")
+        )

@@ -1,0 +1,104 @@
+"""The tasks of factor analysis and probabilistic PCA."""
+
+import numpy as np
+
+from hwml.core.eigen import canonical_signs
+from hwml.core.types import Matrix
+from hwml.data.table import Table
+from hwml.errors import InputError, counted
+from hwml.methods.outcome import Outcome
+from hwml.methods.reduce.factor import FactorModel, most_factors, probabilistic_pca
+from hwml.methods.reduce.linear import symmetric_root
+from hwml.methods.reduce.options import FactorOptions, PpcaOptions
+from hwml.methods.reduce.rotation import simple_structure
+from hwml.methods.reduce.tasks import choosing, factor_fits
+from hwml.methods.reduce.tasks.factor_checks import boundary_warning, chi_square
+from hwml.methods.reduce.tasks.factor_fits import Factors
+from hwml.methods.reduce.tasks.factor_map import factor_map
+from hwml.methods.reduce.tasks.given import latent_covariance
+from hwml.methods.reduce.tasks.mapping import mapped
+from hwml.methods.reduce.tasks.observed import Observed, observe
+from hwml.methods.reduce.tasks.principal import variances
+
+
+def fa(table: Table, options: FactorOptions) -> Outcome:
+    observed = observe(table, keep_constant=options.noise == "isotropic")
+    dims, chosen = _dimensions(observed, options)
+    best, noise = _with_noise(observed, dims, options)
+    model, centre = best.located(observed)
+    turn, rotated = _turn(model, best, options)
+    both = factor_map(model, observed.columns, centre, turn, model.loadings @ np.linalg.inv(turn).T)
+    outcome = mapped(table, both, options) | best.reported(table.shape[0]) | both.reported()
+    if best.noise == "diagonal":
+        outcome |= chi_square(observed, best) | boundary_warning(observed, best)
+    return observed.left_out | chosen | noise | rotated | outcome | both.standardized()
+
+
+def ppca(table: Table, options: PpcaOptions) -> Outcome:
+    known, (n, width) = options.noise_variance, table.shape
+    if table.incomplete:
+        observed = observe(table, keep_constant=True)
+        _, dims, outcome = choosing.decompose(observed.filled, options.dims)
+        best = factor_fits.isotropic(observed, dims, options, random=False, known=known)
+        model, centre = best.located(observed)
+        axes, fitted = np.linalg.svd(model.loadings, full_matrices=False).U, best.reported(n)
+    else:
+        found, dims, outcome = choosing.decompose(table, options.dims)
+        if known is None:
+            factor_fits.require_noise(found, dims)
+        model, centre, axes = probabilistic_pca(found, dims, known), found.centre, found.axes
+        likelihood = factor_fits.leading_scatter(found, dims).expect(model).log_likelihood
+        bic = factor_fits.bic(likelihood, n, model, "known" if known else "isotropic")
+        fitted = variances(found, dims) | Outcome({"log_likelihood": likelihood, "bic": bic})
+    lengths = np.linalg.norm(model.loadings, axis=0)
+    turn, loadings = np.eye(dims), model.loadings
+    if options.orthonormal:
+        turn, loadings = np.diag(lengths), canonical_signs(axes[:, :dims])
+    both = factor_map(model, np.arange(width), centre, turn, loadings)
+    outcome |= mapped(table, both, options) | fitted | both.reported()
+    return outcome | Outcome({"latent_variances": lengths**2})
+
+
+def _dimensions(observed: Observed, options: FactorOptions) -> tuple[int, Outcome]:
+    dims = options.dims
+    if isinstance(dims, int):
+        return dims, choosing.kept(observed.correlations, dims, of_correlations=True)
+    # A gap further down comes from columns that nearly repeat others, not from factors.
+    most = None if options.noise == "isotropic" else max(most_factors(len(observed.columns)), 2)
+    return choosing.automatic(observed.filled, observed.correlations, True, most)
+
+
+def _with_noise(observed: Observed, dims: int, options: FactorOptions) -> tuple[Factors, Outcome]:
+    """The fit with the noise that was asked for, or with the lower BIC."""
+    (n, width), asked = observed.table.shape, options.noise
+    most = most_factors(width)
+    limit = f"{counted(width, 'column')} can determine {counted(most, 'factor')} at most"
+    if asked == "diagonal" and dims > most:
+        raise InputError(f"With diagonal noise, {limit}. Lower --dims, or use --noise isotropic.")
+    fits = []
+    if asked != "diagonal":
+        fits.append(factor_fits.isotropic(observed, dims, options, options.start == "random"))
+    if asked != "isotropic" and dims <= most:
+        fits.append(factor_fits.diagonal(observed, dims, options))
+    best, *others = sorted(fits, key=lambda fit: fit.bic(n))
+    reason = f"with a variance for each, {limit}"
+    for other in others:
+        reason = f"its BIC is {other.bic(n) - best.bic(n):,.1f} below that of {other.noise} noise"
+    choices = (f"{best.noise.capitalize()} noise: {reason}.",) * (asked == "auto")
+    return best, Outcome({"noise": best.noise}, choices=choices)
+
+
+def _turn(model: FactorModel, best: Factors, options: FactorOptions) -> tuple[Matrix, Outcome]:
+    """From the canonical factors to those reported: a rotation, then `--latent-cov`."""
+    dims, rotation = model.loadings.shape[1], options.rotation
+    if rotation == "auto":
+        rotation = "varimax" if best.noise == "diagonal" and dims > 1 else "none"
+    turn, outcome = np.eye(dims), Outcome({"rotation": rotation})
+    if rotation != "none":
+        standardized = model.loadings / np.sqrt(model.variances)[:, None]
+        turn = simple_structure(standardized, rotation, options.seed)
+    if options.latent_cov is None:
+        return turn, outcome
+    if rotation == "oblimin":
+        raise InputError("--rotation oblimin and --latent-cov both set how factors correlate.")
+    return turn @ symmetric_root(latent_covariance(options.latent_cov, dims)), outcome

@@ -1,0 +1,66 @@
+"""The part of a table that a factor model describes, missing cells and all."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from hwml.core.moments import column_moments
+from hwml.core.rows import MappedRows
+from hwml.core.spectrum import Spectrum, spectrum
+from hwml.core.types import Indices, Rows, Vector
+from hwml.data.table import Table
+from hwml.errors import InputError, listed
+from hwml.methods.outcome import Outcome
+from hwml.methods.reduce.tasks.choosing import require_rows, require_span
+
+
+@dataclass(frozen=True)
+class Observed:
+    table: Table  # Its values are those of `columns` alone.
+    columns: Indices
+    means: Vector  # Of every column, described or not.
+
+    @property
+    def mean(self) -> Vector:
+        return self.means[self.columns]
+
+    @cached_property
+    def filled(self) -> Table:
+        """With its column's mean in each missing cell. It gives the dimensions and the start."""
+        if not self.table.incomplete:
+            return self.table
+        mean, (n, width) = self.mean, self.table.shape
+        rows = MappedRows(self.table.values, lambda x: np.where(np.isnan(x), mean, x), (n, width))
+        return replace(self.table, values=rows)
+
+    @cached_property
+    def centred(self) -> Rows:
+        mean, (n, width) = self.mean, self.table.shape
+        return MappedRows(self.table.values, lambda block: block - mean, (n, width))
+
+    @cached_property
+    def correlations(self) -> Spectrum:
+        return spectrum(self.filled.values, standardize=True)
+
+    @property
+    def left_out(self) -> Outcome:
+        constant = np.delete(self.table.columns, self.columns).tolist()
+        choice = f"Left out of the model, as they are constant: {listed(constant)}."
+        return Outcome(choices=(choice,) * bool(constant))
+
+
+def observe(table: Table, *, keep_constant: bool) -> Observed:
+    require_rows(table)
+    moments = column_moments(table.values)
+    if (moments.count < 2).any():
+        raise InputError(
+            f"{table.origin.name}: column '{table.columns[np.argmin(moments.count)]}' has fewer "
+            "than two values. Leave it out with --drop."
+        )
+    require_span(table, int(moments.variance.any()), 1)
+    columns = np.flatnonzero((moments.variance > 0) | keep_constant)
+    if len(columns) < table.shape[1]:
+        varying = MappedRows(table.values, lambda x: x[:, columns], (table.shape[0], len(columns)))
+        table = replace(table, values=varying)
+    return Observed(table, columns, moments.mean)
