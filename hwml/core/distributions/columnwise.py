@@ -84,7 +84,7 @@ class Columnwise(Distribution):
 
     @property
     def width(self) -> int:
-        return (self.per_cell + 1) * self.means.shape[1] + self.k
+        return (self.per_cell + 1) * len(self.means[0]) + self.k
 
     def features(self, block: Matrix) -> Any:
         x = block.T

@@ -75,7 +75,7 @@ class Gamma(Columnwise):
 
     def _matching(self, averages: Array) -> dict[str, Matrix]:
         mean = np.maximum(1 + averages[0], np.finfo(float).eps)
-        spread = np.log(mean) - averages[0] - averages[1]  # log of the mean - mean of the logs
+        spread = _log_gap(mean) - averages[1]  # log of the mean - mean of the logs
         shape = shape_for(np.maximum(spread, 0.5 / LARGEST_SHAPE - 1e-13 * _log_gap(mean)))
         return {"shape": shape, "rate": shape / (mean * self.unit)}
 
@@ -114,7 +114,7 @@ def digamma_gap(shape: Matrix) -> tuple[Matrix, Matrix]:
 
 
 def _log_gap(ratio: Matrix) -> Matrix:
-    return np.log(ratio) - (ratio - 1)
+    return np.asarray(np.log(ratio) - (ratio - 1))
 
 
 def _log_peak(shape: Matrix) -> Matrix:

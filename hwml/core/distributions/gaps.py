@@ -42,7 +42,8 @@ def find_gaps(missing: Array) -> list[Gaps]:
     sizes, groups = missing.sum(axis=1), []
     for size in np.flatnonzero(np.bincount(sizes)[1:]) + 1:
         alike = np.flatnonzero(sizes == size)
-        for rows in np.array_split(alike, min(len(alike), 1 + len(alike) * size**2 // BLOCK_CELLS)):
+        most = max(BLOCK_CELLS // int(size) ** 2, 1)
+        for rows in np.split(alike, range(most, len(alike), most)):
             bits = np.ascontiguousarray(np.packbits(missing[rows], axis=1))
             keys = bits.view(f"V{bits.shape[1]}")[:, 0]
             _, first, pattern = np.unique(keys, return_index=True, return_inverse=True)

@@ -101,7 +101,7 @@ class Normal(Distribution):
 
     @property
     def width(self) -> int:
-        side = self.mean.shape[1]
+        side = len(self.origin)
         return self.k + ((side + 1) * (side + 2) // 2 if self._normals[1] else 3 * side)
 
     def features(self, block: Matrix) -> Quadratic | Residuals:
@@ -144,7 +144,7 @@ class Normal(Distribution):
         )
         least = np.linalg.eigvalsh(_correlations(covariance))[:, :1]
         variance *= 1 + np.maximum(FLATTEST - least, 0.0)
-        return (covariance + covariance.mT) / 2
+        return np.asarray(covariance + covariance.mT) / 2
 
     def sample(self, labels: Indices, rng: np.random.Generator) -> Matrix:
         draws = rng.standard_normal((len(labels), self.mean.shape[1]))
@@ -158,7 +158,7 @@ class Normal(Distribution):
 
     def pack(self) -> Vector:
         offset = (self.mean - self.origin)[:, :, None]
-        return (np.concatenate([offset, self.factor], axis=2) / self._unit).ravel()
+        return np.ravel(np.concatenate([offset, self.factor], axis=2) / self._unit)
 
     def unpack(self, vector: Vector) -> Self | None:
         if not (np.abs(vector) < 1e100).all():

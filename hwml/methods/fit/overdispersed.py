@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hwml.core.acceleration import accelerated
-from hwml.core.distributions.counts import log_factorial
+from hwml.core.distributions.counts import Poisson, log_factorial
 from hwml.core.distributions.gamma import digamma_gap
 from hwml.core.iteration import Fit, Step, Stopping, iterate
 from hwml.core.types import Array, Vector
@@ -16,15 +15,21 @@ from hwml.methods.fit.frequencies import Frequencies
 AS_POISSON = 1e-9  # An excess of variance over mean, as a share, that could be rounding.
 
 
+class MixedPoisson(Poisson):
+    """The support of both mixtures, under a name for messages."""
+
+    name = "mixed Poisson"
+
+
 @np.errstate(divide="ignore", invalid="ignore")
 def log_probability(x: Array, mean: Array | float, shape: Array | float) -> Array:
     """Of the negative binomial; with an infinite shape, of its limit the Poisson."""
     from scipy.special import betaln, xlogy
 
-    mixed = xlogy(x, mean / (shape + mean)) - shape * np.log1p(mean / shape)
+    mixed: Array = xlogy(x, mean / (shape + mean)) - shape * np.log1p(mean / shape)
     mixed -= betaln(shape, x + 1) + np.log(x + shape)
     if np.isfinite(shape).all():
-        return np.asarray(mixed)
+        return mixed
     return np.where(np.isinf(shape), xlogy(x, mean) - mean - log_factorial(x), mixed)
 
 
@@ -80,31 +85,47 @@ def negative_binomial(columns: list[Frequencies]) -> Estimate:
 
 
 @dataclass(frozen=True)
-class Geometric:
-    """The marginal of Poisson counts under an exponential rate, for each column's totals."""
+class Updates:
+    """A run of EM updates, which together take the rate to (1 - pull) * rate + push."""
 
-    count: Vector
-    average: Vector
+    rate: Vector  # Before them.
+    pull: Vector
+    push: Vector
 
-    def log_likelihood(self, rate: Vector) -> float:
-        return float(self.count @ (-np.log1p(1 / rate) - self.average * np.log1p(rate)))
-
-    def em_step(self, rate: Vector) -> Step[Vector]:
+    @classmethod
+    def first(cls, average: Vector) -> "Updates":
         """A row's λ is expected to be (x + 1) / (rate + 1), and the new rate is 1 / mean λ."""
-        off = float(np.abs(rate * self.average - 1).max(initial=0.0))
-        return Step(self.log_likelihood(rate), (rate + 1) / (self.average + 1), off)
+        return cls(np.ones_like(average), average / (average + 1), 1 / (average + 1))
+
+    def doubled(self) -> "Updates":
+        """The next run, twice as long: rare counts need about 20 / mean updates in all."""
+        again = 2 - self.pull
+        return Updates(
+            (1 - self.pull) * self.rate + self.push, self.pull * again, self.push * again
+        )
+
+
+def geometric_em(count: Vector, average: Vector, stopping: Stopping) -> Fit[Updates]:
+    """From a rate of 1, for columns whose average is above 0."""
+
+    def step(updates: Updates) -> Step[Updates]:
+        rate = updates.rate
+        log_likelihood = -float(count @ (np.log1p(1 / rate) + average * np.log1p(rate)))
+        off = float(np.abs(rate * average - 1).max(initial=0.0))
+        return Step(log_likelihood, updates.doubled(), off)
+
+    return iterate(step, Updates.first(average), stopping, "EM")
 
 
 @np.errstate(divide="ignore", invalid="ignore")
 def poisson_exponential(
     count: Vector, average: Vector, stopping: Stopping
-) -> tuple[Estimate, Fit[Vector]]:
-    """EM from a rate of 1. A column of zeros has an infinite rate, and takes no part."""
+) -> tuple[Estimate, Fit[Updates]]:
+    """A column of zeros has an infinite rate, and takes no part in EM."""
     inside = average > 0
-    step = accelerated(Geometric(count[inside], average[inside]).em_step, np.log, np.exp)
-    fit = iterate(step, np.ones(np.count_nonzero(inside)), stopping, "EM")
+    fit = geometric_em(count[inside], average[inside], stopping)
     rate = np.full(len(count), np.inf)
-    rate[inside] = fit.state
+    rate[inside] = fit.state.rate
     estimate = Estimate(
         "poisson-exponential",
         {"rate": rate},

@@ -12,6 +12,7 @@ from hwml.methods.fit.marginals import fitted_density, reference_density
 from hwml.methods.fit.ranking import DENSITY, MEASURES
 from hwml.methods.outcome import Outcome
 from hwml.plotting.panels import (
+    MOST_IN_LEGEND,
     MOST_TICKS,
     image_figure,
     image_side,
@@ -110,14 +111,16 @@ def ellipses(outcome: Outcome) -> Figure:
     for share, style in ((0.5, "-"), (0.95, "--")):
         outline = arrays["mean"][pair, None] + np.sqrt(-2 * np.log1p(-share)) * unit
         axes.plot(*outline, style, color="black", linewidth=1.2, label=f"{share:.0%} of the fit")
-    axes.legend(handles=axes.lines[-14:], loc="upper left", bbox_to_anchor=(1, 1))
+    named = axes.get_legend_handles_labels()[0]
+    named = named if len(named) <= MOST_IN_LEGEND + 2 else named[-2:]
+    axes.legend(handles=named, loc="upper left", bbox_to_anchor=(1, 1))
     axes.set(xlabel=names[pair[0]], ylabel=names[pair[1]])
     return figure
 
 
 def pixels(outcome: Outcome) -> Figure:
     estimates, n = _estimates(outcome), counted(outcome.metrics["n_rows"], "image")
-    title = f"The probability that each pixel is on, from {n}"
+    title = f"How often each pixel is on, in {n}"
     return image_figure(title, np.array(list(estimates.values())), list(estimates), "p")
 
 

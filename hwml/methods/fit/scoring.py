@@ -14,7 +14,7 @@ from hwml.core.distributions.shares import Beta, Dirichlet
 from hwml.core.types import Array, Matrix, Vector
 from hwml.data.table import Table
 from hwml.errors import InputError, counted
-from hwml.methods.fit.overdispersed import log_probability
+from hwml.methods.fit.overdispersed import MixedPoisson, log_probability
 from hwml.methods.fit.support import supported
 from hwml.methods.outcome import Outcome
 from hwml.options import TableOptions
@@ -42,7 +42,7 @@ def saved_model(
             cells = log_probability(np.nan_to_num(block), mean, shape)
             return np.asarray(np.sum(cells, axis=1, where=~np.isnan(block)))
 
-        return Poisson(mean[None]), mixed
+        return MixedPoisson(mean[None]), mixed
     family = FAMILIES[method]
     form = {"trials": int(arrays["trials"])} if family is Binomial else {}
     parameters = {name: arrays[name][None] for name in family.parameter_names}

@@ -24,6 +24,7 @@ from hwml.methods.fit.options import (
     NormalOptions,
     RawOptions,
 )
+from hwml.methods.fit.overdispersed import MixedPoisson
 from hwml.methods.fit.reporting import columns_named, plain, reported
 from hwml.methods.fit.support import require_parts, require_values, supported
 from hwml.methods.outcome import Outcome, iterated
@@ -103,7 +104,7 @@ def dirichlet(table: Table, options: RawOptions) -> Outcome:
 
 
 def poisson_exponential(table: Table, options: GeometricOptions) -> Outcome:
-    moments = column_moments(supported(table, Poisson.blank(table.values)))
+    moments = column_moments(supported(table, MixedPoisson.blank(table.values)))
     require_values(table, moments.count)
     stopping = Stopping(options.max_iter, options.tol)
     estimate, fit = overdispersed.poisson_exponential(moments.count, moments.mean, stopping)
@@ -114,7 +115,7 @@ def poisson_exponential(table: Table, options: GeometricOptions) -> Outcome:
 
 
 def negative_binomial(table: Table, options: RawOptions) -> Outcome:
-    columns = frequencies(supported(table, Poisson.blank(table.values)))
+    columns = frequencies(supported(table, MixedPoisson.blank(table.values)))
     require_values(table, np.array([counts.count for counts in columns]))
     estimate = overdispersed.negative_binomial(columns)
     outcome = reported(table, estimate, options.seed, AS_POISSON)

@@ -11,7 +11,9 @@ from hwml.core.distributions.categorical import Categorical
 from hwml.core.distributions.counts import Bernoulli, Binomial, Poisson
 from hwml.core.distributions.diagonal import DiagonalNormal
 from hwml.core.distributions.gamma import Gamma
+from hwml.core.distributions.multinomial import Multinomial
 from hwml.core.distributions.normal import Normal
+from hwml.core.distributions.shares import Beta, Dirichlet
 from hwml.core.distributions.von_mises import VonMises
 
 A = np.array([[0.4, 2.0, 7.0], [3.0, 0.9, 300.0]])
@@ -59,6 +61,18 @@ FAMILIES = {
         Gamma.from_parameters({"shape": A, "rate": B}),
         by_cell(lambda x, k: stats.gamma.logpdf(x, A[k], scale=1 / B[k])),
     ),
+    "beta": (
+        Beta.from_parameters({"alpha": A, "beta": B}),
+        by_cell(lambda x, k: stats.beta.logpdf(x, A[k], B[k])),
+    ),
+    "dirichlet": (
+        Dirichlet.from_parameters({"alpha": A}),
+        lambda x, k: stats.dirichlet.logpdf(x.T, A[k]),
+    ),
+    "multinomial": (
+        Multinomial.from_parameters({"p": P}, trials=6),
+        lambda x, k: stats.multinomial.logpmf(x, 6, P[k]),
+    ),
     "von mises": (
         VonMises.from_parameters({"mean": B - 1, "concentration": A}),
         by_cell(lambda x, k: stats.vonmises.logpdf(x, A[k], B[k] - 1)),
@@ -88,7 +102,8 @@ def drawn(model, n, missing=0.0):
     rng = np.random.default_rng(0)
     labels = rng.integers(model.k, size=n)
     x = model.sample(labels, rng)
-    x[rng.random(x.shape) < missing] = np.nan
+    if not isinstance(model, Dirichlet | Multinomial):  # These need complete rows.
+        x[rng.random(x.shape) < missing] = np.nan
     x.flags.writeable = False
     return x, np.eye(model.k)[labels].T
 
