@@ -20,3 +20,10 @@ def shared():
     if not SHARED.is_dir():
         pytest.skip("the public data files are not in ../shared/data")
     return SHARED
+
+
+@pytest.fixture
+def on_disk(monkeypatch):
+    """Treat every input, and every per-row result, as too large for memory."""
+    monkeypatch.setattr("hwml.data.readers.on_disk.MOST_IN_MEMORY", 0)
+    monkeypatch.setattr("hwml.core.scratch.KEPT_IN_MEMORY", 0)

@@ -121,6 +121,16 @@ def test_the_file_format_does_not_change_the_metrics(key):
         assert _rounded(run(key, name).metrics, pytest.approx) == expected, name
 
 
+@check("disk")
+def test_input_that_stays_on_disk_gives_the_same_metrics(key, on_disk, monkeypatch):
+    monkeypatch.setattr("hwml.core.blocks.BLOCK_CELLS", 1)
+    np.save("x.npy", data_of(key))
+    expected = run(key, data_of(key)).metrics
+    result = run(key, "x.npy")
+    assert _rounded(result.metrics, pytest.approx) == expected
+    assert hwml.load(result.save("run", no_plots=True, export="csv")).metrics == result.metrics
+
+
 def _rounded(value, wrap=None):
     """Numbers may differ in their last bits, as a column-major matrix sums in another order."""
     if isinstance(value, dict):
