@@ -1,0 +1,16 @@
+"""Symmetric FastICA (Hyvärinen, 1999)."""
+
+import numpy as np
+
+from hwml.core.iteration import Fit, Step, Stopping, iterate
+from hwml.methods.ica.contrast import Separation
+
+
+def fixed_point_step(point: Separation) -> Step[Separation]:
+    """w <- ±(w E g'(y) - E z g(y)) for every row w, then decorrelation (equation 4)."""
+    change = point.signs[:, None] * (np.diag(point.expected.slope) - point.expected.cross)
+    return Step(point.contrast, point.turned(change), point.remaining)
+
+
+def fit_fastica(start: Separation, stopping: Stopping) -> Fit[Separation]:
+    return iterate(fixed_point_step, start, stopping, "FastICA")

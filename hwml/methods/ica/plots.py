@@ -1,0 +1,79 @@
+"""The plots of an `ica` run."""
+
+from collections.abc import Callable, Sequence
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from hwml.core.types import Matrix
+from hwml.errors import counted
+from hwml.methods.outcome import Outcome
+from hwml.plotting.panels import trace_figure
+from hwml.plotting.style import BLUE, GREY, ORANGE, panels, short
+
+
+def figures(outcome: Outcome) -> dict[str, Callable[[Outcome], Figure]]:
+    always = {"mixtures": mixtures, "sources": sources, "trace": trace}
+    return always | ({"recovery": recovery} if "shown_truth" in outcome.arrays else {})
+
+
+def mixtures(outcome: Outcome) -> Figure:
+    signals, names = outcome.arrays["shown_channels"], outcome.arrays["channel_names"]
+    title = f"{_part(signals, len(names), 'channel')} before separation"
+    labels = [f"Column {name}" if name.isdecimal() else short(name, 16) for name in names]
+    return _stacked(outcome, title, signals, labels, GREY)[0]
+
+
+def sources(outcome: Outcome) -> Figure:
+    signals, dims = outcome.arrays["shown_sources"], outcome.metrics["dims"]
+    title = f"{_part(signals, dims, 'source')} of variance 1, the least Gaussian first"
+    labels = [f"Source {index + 1}" for index in range(dims)]
+    return _stacked(outcome, title, signals, labels, BLUE)[0]
+
+
+def recovery(outcome: Outcome) -> Figure:
+    correlations, matches = (outcome.metrics[f"source_{n}"] for n in ("correlations", "matches"))
+    paired = [index for index, match in enumerate(matches) if match]
+    title = (
+        "Up to order, sign and scale, the sources match the truth with correlation at least "
+        f"{min(correlations[index] for index in paired):.4f}"
+    )
+    labels = [f"True {i + 1}\nSource {matches[i]}\nr = {correlations[i]:.4f}" for i in paired]
+    figure, grid = _stacked(outcome, title, outcome.arrays["shown_truth"], labels, ORANGE, 2.4)
+    for axes, found in zip(grid, outcome.arrays["shown_recovered"].T, strict=True):
+        axes.plot(outcome.arrays["shown_times"], found, color=BLUE, linewidth=0.7)
+    figure.legend(grid[0].lines, ["true", "found"], loc="outside lower right", ncols=2)
+    return figure
+
+
+def trace(outcome: Outcome) -> Figure:
+    name = {"fastica": "FastICA", "picard": "Picard"}[outcome.metrics["method"]]
+    return trace_figure(outcome.arrays["trace"], outcome.metrics["converged"], "contrast", name)
+
+
+def _part(signals: Matrix, total: int, noun: str) -> str:
+    whole = counted(total, noun)
+    return whole if signals.shape[1] == total else f"The first {signals.shape[1]} of {whole}"
+
+
+def _stacked(
+    outcome: Outcome,
+    title: str,
+    signals: Matrix,
+    labels: Sequence[str],
+    colour: str,
+    width: float = 0.7,
+) -> tuple[Figure, list[Axes]]:
+    """Each column of `signals` in a strip of its own, over one time axis."""
+    count = signals.shape[1]
+    figure, grid = panels(title, count, size=(10, min(1.3 + 0.95 * count, 12)), sharex=True)
+    for axes, signal, label in zip(grid, signals.T, labels, strict=False):
+        axes.plot(outcome.arrays["shown_times"], signal, color=colour, linewidth=width)
+        axes.set_ylabel(label, rotation=0, ha="right", va="center")
+        axes.locator_params(axis="y", nbins=2)
+        axes.margins(x=0)
+    n = outcome.metrics["n_rows"]
+    part = f" ({len(signals):,} of {n:,} rows)" if len(signals) < n else ""
+    grid[-1].set_xlabel(short(outcome.arrays["time_label"], 60) + part)
+    figure.align_ylabels()
+    return figure, grid

@@ -1,0 +1,88 @@
+"""The identities of docs/theory/ica.md."""
+
+from itertools import product
+
+import numpy as np
+import pytest
+from scipy.linalg import expm
+
+import hwml
+from hwml.methods.ica.contrast import GAUSSIAN_LEVEL, GAUSSIAN_SPREAD, Separation, nearest_rotation
+from hwml.methods.ica.fastica import fixed_point_step
+from hwml.methods.ica.signals import as_they_are
+from hwml.methods.ica.whitening import whiten
+
+MIXING = np.array([[1, 0.5, 0.2], [0.4, 2, -1], [-0.7, 0.3, 1.5]])
+TURN = np.array([[0, 0.3, -0.5], [-0.3, 0, 0.8], [0.5, -0.8, 0]])
+
+
+@pytest.fixture
+def sources():
+    """Every combination of three sets of values, so exactly independent. Variance 1."""
+    grid = np.array(list(product([-1, 1], [-4, -0.3, 0, 0, 0, 0.2, 0.5, 3], [0, 1, 2, 3, 4.5])))
+    return (grid - grid.mean(axis=0)) / grid.std(axis=0)
+
+
+def loss(point, turn):
+    return point.signs @ Separation(point.white, expm(turn) @ point.rotation).expected.level
+
+
+def test_scale_sign_and_order_leave_no_trace_in_the_rows(sources):
+    change = np.eye(3)[[2, 0, 1]] @ np.diag([-2, 0.1, 7])
+    other_sources, other_mixing = sources @ change.T, MIXING @ np.linalg.inv(change)
+    np.testing.assert_allclose(other_sources @ other_mixing.T, sources @ MIXING.T, atol=1e-12)
+    found = hwml.run("ica", sources @ MIXING.T, true_sources=other_sources, tol=1e-8)
+    np.testing.assert_allclose(found.metrics["source_correlations"], 1)
+
+
+def test_rotated_gaussian_sources_give_the_rows_the_same_density():
+    from scipy.stats import norm
+
+    x = np.random.default_rng(0).standard_normal((3, 5))
+    first, second = (
+        norm.logpdf(np.linalg.solve(mixing, x)).sum(axis=0) - np.linalg.slogdet(mixing)[1]
+        for mixing in (MIXING, MIXING @ expm(TURN).T)
+    )
+    np.testing.assert_allclose(first, second)
+
+
+def test_whitening_leaves_a_rotation(sources):
+    left = whiten(sources @ MIXING.T + 5, None).white.weights @ MIXING
+    np.testing.assert_allclose(left @ left.T, np.eye(3), atol=1e-12)
+
+
+def test_the_constants_of_a_gaussian():
+    v, weights = np.polynomial.hermite_e.hermegauss(200)
+    weights /= weights.sum()
+    level = np.log(np.cosh(v)) - GAUSSIAN_LEVEL
+    assert weights @ level == pytest.approx(0, abs=1e-13)
+    assert weights @ (1 - np.tanh(v) ** 2 - v * np.tanh(v)) == pytest.approx(0, abs=1e-12)
+    unexplained = weights @ level**2 - (weights @ (level * (v**2 - 1))) ** 2 / 2
+    assert np.sqrt(unexplained) == pytest.approx(GAUSSIAN_SPREAD, abs=5e-5)
+
+
+def test_the_gradient_is_the_slope_of_the_loss(sources):
+    point = Separation(as_they_are(sources), nearest_rotation(MIXING))
+    slope = (loss(point, 1e-6 * TURN) - loss(point, -1e-6 * TURN)) / 2e-6
+    assert np.vdot(point.gradient, TURN) == pytest.approx(slope, rel=1e-6)
+
+
+def test_the_hessian_is_exact_at_independent_sources(sources):
+    point = Separation(as_they_are(sources), np.eye(3))
+    np.testing.assert_allclose(point.gradient, 0, atol=1e-15)
+    rise = loss(point, 1e-4 * TURN) + loss(point, -1e-4 * TURN) - 2 * loss(point, 0 * TURN)
+    assert rise / 1e-8 == pytest.approx(np.sum(point.hessian * TURN**2), rel=1e-5)
+
+
+def test_the_fastica_step_is_the_rule_for_each_row_and_rests_where_the_gradient_vanishes():
+    rng = np.random.default_rng(0)
+    white = whiten(rng.laplace(size=(500, 3)) @ MIXING, None).white
+    z, point = white.values()[0], Separation(white, expm(TURN))
+    g = np.tanh(z @ point.rotation.T)
+    rows = np.mean(1 - g**2, axis=0)[:, None] * point.rotation - g.T @ z / len(z)
+    expected = point.signs[:, None] * nearest_rotation(rows)
+    np.testing.assert_allclose(fixed_point_step(point).next.rotation, expected, atol=1e-10)
+    for _ in range(60):
+        point = fixed_point_step(point).next
+    np.testing.assert_allclose(fixed_point_step(point).next.rotation, point.rotation, atol=1e-12)
+    np.testing.assert_allclose(point.gradient, 0, atol=1e-12)
