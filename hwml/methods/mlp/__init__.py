@@ -1,0 +1,1 @@
+"""A feed-forward neural network, for classes and for numbers."""

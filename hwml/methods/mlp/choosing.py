@@ -1,0 +1,73 @@
+"""What the target's values say: whether they are classes, and which."""
+
+from collections import defaultdict
+
+import numpy as np
+
+from hwml.errors import InputError, counted, listed
+from hwml.methods.mlp.reading import Labelled
+from hwml.methods.mlp.targets import Classes
+from hwml.methods.outcome import Outcome
+
+MOST_CODES = 20  # More distinct whole numbers than this are taken for a quantity.
+MOST_CLASSES = 2000
+
+
+def are_classes(rows: Labelled) -> tuple[bool, Outcome]:
+    """Words, two values, or a few whole numbers that each recur are classes."""
+    if rows.fault:
+        raise InputError(f"{rows.fault} If these are classes, use --method classify.")
+    if rows.targets.dtype.kind != "f":
+        return True, Outcome(choices=(f"To classify, as {rows.name} holds words.",))
+    values = np.unique(rows.targets)
+    whole = bool((values == np.rint(values)).all())
+    recur = len(rows.targets) >= 3 * len(values)
+    classes = len(values) == 2 or (whole and recur and len(values) <= MOST_CODES)
+    held = counted(len(values), "distinct " + ("whole number" if whole else "number"))
+    chosen, other = ("classify", "regress") if classes else ("regress", "classify")
+    choice = f"To {chosen}, as {rows.name} holds {held} in {counted(len(rows.targets), 'row')}."
+    if whole and recur and len(values) > 2:
+        choice += f" --method {other} overrides this."
+    return classes, Outcome(choices=(choice,))
+
+
+def classes_of(rows: Labelled) -> tuple[Classes, Outcome]:
+    labels, counts = np.unique(rows.targets, return_counts=True)
+    said = Outcome()
+    if labels.dtype.kind != "f":
+        words, said = _one_spelling_each(labels.tolist(), counts.tolist())
+        labels = np.array(words)
+    elif (labels == np.rint(labels)).all() and np.abs(labels).max() < 2**53:
+        labels = labels.astype(np.int64)
+    if len(labels) > min(MOST_CLASSES, max(2, len(rows.targets) / 2)):
+        raise InputError(
+            f"{len(labels):,} different values in {counted(len(rows.targets), 'row')} of "
+            f"{rows.name} are too many to be classes: at most {MOST_CLASSES:,} are taken, with two "
+            "rows each on average. Name another column with --target, or use --method regress."
+        )
+    return Classes(labels), said
+
+
+def _one_spelling_each(words: list[str], counts: list[int]) -> tuple[list[str], Outcome]:
+    """`Yes` and `yes` are one class, under its commoner spelling.
+
+    Case may be all that tells letters (`a`, `A`) or genotypes (`AA`, `Aa`, `aa`) apart: they stay.
+    """
+    spellings = defaultdict(list)
+    for _, word in sorted(zip(counts, words, strict=True), key=lambda pair: -pair[0]):
+        spellings[word.casefold()].append(word)
+    labels, choices, warnings = [], [], []
+    for folded, group in spellings.items():
+        if len(group) == 1:
+            labels += group
+        elif len(folded) == 1 or len(spellings) == 1:
+            labels += group
+            warnings += group
+        else:
+            labels.append(group[0])
+            choices.append(f"{listed(group)} differ only in letter case, and are one class.")
+    warning = (
+        f"The classes {listed(warnings)} differ only in letter case, and were kept apart. If they "
+        "mean the same, spell them alike."
+    )
+    return sorted(labels), Outcome(choices=tuple(choices), warnings=(warning,) if warnings else ())

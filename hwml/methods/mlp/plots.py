@@ -1,0 +1,72 @@
+"""The plots of an `mlp` run."""
+
+from collections.abc import Callable
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from hwml.errors import counted
+from hwml.methods.outcome import Outcome
+from hwml.plotting.panels import heat_map, scatter_groups, whole_ticks
+from hwml.plotting.style import BLUE, GREY, ORANGE, panels, short
+
+
+def figures(outcome: Outcome) -> dict[str, Callable[[Outcome], Figure]]:
+    if "confusion" in outcome.arrays:
+        return {"loss": loss, "confusion": confusion}
+    return {"loss": loss, "predictions": predictions}
+
+
+def loss(outcome: Outcome) -> Figure:
+    """Both curves with the penalty, which is what training lowers, and without it."""
+    arrays, kept = outcome.arrays, outcome.metrics["kept_step"]
+    split = "validation" if "validation_trace" in arrays else "train"
+    name = "cross-entropy" if "confusion" in arrays else "mean squared error"
+    title = (
+        f"The {split} rows' {name} is {outcome.metrics[f'{split}_loss']:.4g} after "
+        f"{counted(kept, 'step')}"
+    )
+    figure, grid = panels(title, columns=2)
+    for axes, penalty in zip(grid, (0, arrays["penalty_trace"]), strict=True):
+        curve = arrays["trace"] - penalty
+        axes.plot(curve, color=BLUE, linewidth=1.2, label="training")
+        if split == "validation":
+            axes.plot(arrays["validation_trace"] - penalty, "--", color=ORANGE, label=split)
+        if kept < len(curve) - 1:
+            axes.axvline(kept, color=GREY, linewidth=1, linestyle=":", label="weights kept")
+        if curve.max() > 30 * curve.min() > 0:
+            axes.set_yscale("log")
+            axes.yaxis.set_major_formatter("{x:g}")
+            axes.yaxis.set_minor_formatter("")
+        axes.set(xlabel="Step (a pass over the training rows)", ylabel=name.capitalize())
+        whole_ticks(axes)
+    grid[0].set_title("With the penalty on the weights")
+    grid[1].set_title("Without it")
+    grid[0].legend(loc="upper right")
+    return figure
+
+
+def confusion(outcome: Outcome) -> Figure:
+    counts, labels = outcome.arrays["confusion"], outcome.arrays["probabilities_columns"].tolist()
+    split = outcome.arrays["shown_split"]
+    n, accuracy = (outcome.metrics[f"{split}_{name}"] for name in ("n_rows", "accuracy"))
+    title = f"{accuracy:.1%} of the {counted(n, f'{split} row')} get the right class"
+    figure, (axes,) = panels(title, size=(6, 5))
+    heat_map(axes, counts, labels, labels, "Rows", "d")
+    axes.set(xlabel="Predicted class", ylabel="True class")
+    return figure
+
+
+def predictions(outcome: Outcome) -> Figure:
+    points = np.column_stack([outcome.arrays["shown_targets"], outcome.arrays["shown_predictions"]])
+    split = outcome.arrays["shown_split"]
+    r2, mse = (outcome.metrics[f"{split}_{name}"] for name in ("r2", "mse"))
+    title = f"On the {split} rows, the mean squared error is {mse:.4g}"
+    figure, (axes,) = panels(title + ("" if r2 is None else f" and R² {r2:.3f}"), size=(6.4, 5))
+    scatter_groups(axes, points)
+    axes.axline((points[0, 0], points[0, 0]), slope=1, color=ORANGE, linewidth=1, label="exact")
+    named = outcome.arrays["columns_named"] and str(outcome.arrays["target_name"])
+    name = short(named or "value", 40)
+    axes.set(xlabel=f"True {name}", ylabel=f"Predicted {name}")
+    axes.legend(loc="upper left")
+    return figure

@@ -1,0 +1,50 @@
+"""How well a model does on rows whose targets are known."""
+
+from typing import Any
+
+import numpy as np
+
+from hwml.core.rows import sample_index
+from hwml.core.types import Array, Matrix
+from hwml.data.sheet import as_words
+from hwml.data.table import PLOTTED_ROWS
+from hwml.errors import counted, listed
+from hwml.methods.mlp.model import Model
+from hwml.methods.mlp.reading import Labelled
+from hwml.methods.mlp.targets import UNSEEN, Classes
+from hwml.methods.outcome import Outcome
+
+
+def scored_splits(model: Model, parts: dict[str, tuple[Labelled, Matrix]], l2: float) -> Outcome:
+    """From each split's rows and outputs: its scores, and for the last split what to plot."""
+    penalty = model.network.penalty(l2) * model.target.loss_unit
+    scores: dict[str, dict[str, Any]] = {}
+    for name, (rows, outputs) in parts.items():
+        targets = model.target.encoded(rows)
+        own = scores[name] = model.target.scores(outputs, targets)
+        own |= {"penalized_loss": own["loss"] + penalty, "n_rows": len(targets)}
+    metrics = {f"{split}_{key}": scores[split][key] for key in own for split in scores}
+    arrays = _errors(model, rows, outputs, targets) | {"shown_split": np.array(name)}
+    return Outcome(metrics, arrays) | unseen_classes(model, rows)
+
+
+def _errors(model: Model, rows: Labelled, outputs: Matrix, targets: Array) -> dict[str, Array]:
+    if isinstance(model.target, Classes):
+        k = model.target.outputs
+        cells = (k * targets + outputs.argmax(axis=1))[targets != UNSEEN]
+        return {"confusion": np.bincount(cells, minlength=k * k).reshape(k, k)}
+    shown = sample_index(len(targets), PLOTTED_ROWS, seed=0)
+    predictions = model.target.predicted(outputs[shown])["predictions"]
+    return {"shown_targets": rows.targets[shown], "shown_predictions": predictions}
+
+
+def unseen_classes(model: Model, rows: Labelled) -> Outcome:
+    if not isinstance(model.target, Classes):
+        return Outcome()
+    strange = as_words(rows.targets[model.target.encoded(rows) == UNSEEN])
+    warning = (
+        f"{rows.table.origin.name} has classes that no training row has, in "
+        f"{counted(len(strange), 'row')}: {listed(np.unique(strange).tolist())}. They count as "
+        "mistakes."
+    )
+    return Outcome(warnings=(warning,) if len(strange) else ())

@@ -1,0 +1,101 @@
+"""From the training and validation rows to a model, and an account of how it went."""
+
+import numpy as np
+
+from hwml.core.iteration import Stopping
+from hwml.core.memory import require_memory
+from hwml.errors import InputError, counted
+from hwml.methods.mlp.adam import train_adam
+from hwml.methods.mlp.descent import descend, in_fastest_precision, oscillates
+from hwml.methods.mlp.model import Model, learn_inputs
+from hwml.methods.mlp.network import random_network, weight_count
+from hwml.methods.mlp.options import MlpOptions
+from hwml.methods.mlp.problem import Examples, Problem, Trained
+from hwml.methods.mlp.reading import Labelled
+from hwml.methods.mlp.targets import UNSEEN, Classes, Numbers, Target
+from hwml.methods.outcome import Outcome, iterated
+
+COPIES = 16  # Of the parameters: the optimiser's state, and the gradients of blocks in flight.
+
+
+def train(
+    training: Labelled, validation: Labelled | None, classes: Classes | None, options: MlpOptions
+) -> tuple[Model, Outcome]:
+    """The test rows are not among the arguments, and so can influence nothing."""
+    target = classes or _numbers(training, options)
+    inputs = learn_inputs(training.table.values, standardize=options.standardize, pca=options.pca)
+
+    def examples(rows: Labelled) -> Examples:
+        targets = target.encoded(rows)
+        if classes and (targets == UNSEEN).any():
+            row = int(np.argmin(targets))
+            raise InputError(
+                f"{rows.place(row)} is '{rows.targets[row]}', a class that no training row has. "
+                "Correct it, or move some of its rows to the training file."
+            )
+        return Examples(inputs.over(rows.table.values), targets)
+
+    watched = examples(validation) if validation else None
+    l2 = 1 / max(len(training.targets), 1000) if options.l2 == "auto" else options.l2
+    problem = Problem(examples(training), watched, target.loss, l2)
+    trained = _optimized(problem, target, options)
+    outcome = Outcome({"l2": l2}) | iterated(trained.fit) | _curves(trained, target)
+    outcome |= _verdict(problem, trained, target)
+    if constant := training.table.shape[1] - len(inputs.varying):
+        ignored = f"To ignore {counted(constant, 'column')} with one value in all training rows."
+        outcome = Outcome(choices=(ignored,)) | outcome
+    return Model(inputs, trained.network, target), outcome | _stopping(trained, options)
+
+
+def _numbers(training: Labelled, options: MlpOptions) -> Numbers:
+    if options.optimizer == "gd":
+        return Numbers(0.0, 1.0)
+    return Numbers(float(training.targets.mean()), float(training.targets.std()) or 1.0)
+
+
+def _optimized(problem: Problem, target: Target, options: MlpOptions) -> Trained:
+    hidden = (options.hidden,) if isinstance(options.hidden, int) else options.hidden
+    sizes = (problem.training.inputs.shape[1], *hidden, target.outputs)
+    cells = COPIES * weight_count(sizes) + 2048 * sum(sizes)
+    require_memory(8 * cells, "A network of this size", "Lower --hidden.")
+    rng = np.random.default_rng([options.seed, 1])
+    start = random_network(sizes, options.activation, rng)
+    stopping = Stopping(options.max_iter, options.tol)
+    if options.optimizer == "gd":
+        problem = in_fastest_precision(problem, start) if options.standardize else problem
+        return descend(problem, start, options.learning_rate, stopping)
+    return train_adam(problem, start, options.learning_rate, stopping, rng)
+
+
+def _curves(trained: Trained, target: Target) -> Outcome:
+    """The losses at each step, in the target's units."""
+    curves = {"trace": trained.fit.trace, "penalty_trace": trained.penalties}
+    if len(trained.validation_losses):
+        curves["validation_trace"] = trained.validation_losses + trained.penalties
+    scaled = {name: curve * target.loss_unit for name, curve in curves.items()}
+    return Outcome({"kept_step": trained.kept}, scaled)
+
+
+def _stopping(trained: Trained, options: MlpOptions) -> Outcome:
+    if options.optimizer == "gd":
+        warning = (
+            "The training loss oscillates or rises, so the result depends on the step at which it "
+            "was stopped. Lower --learning-rate."
+        )
+        return Outcome(warnings=(warning,) if oscillates(trained.fit.trace) else ())
+    watched = "validation" if len(trained.validation_losses) else "training"
+    kept = f"The weights after pass {trained.kept:,}, which have the lowest {watched} loss."
+    return Outcome(choices=(kept,))
+
+
+def _verdict(problem: Problem, trained: Trained, target: Target) -> Outcome:
+    """A warning if the network does no better than ignoring its inputs."""
+    if problem.validation is None:
+        return Outcome()
+    guessing = target.guessing_loss(problem.training.targets, problem.validation.targets)
+    warning = (
+        "On the validation rows the network does no better than a guess that ignores the inputs. "
+        "Either they say little about the target, or training has not got far."
+    )
+    useless = trained.validation_losses[trained.kept] >= 0.98 * guessing
+    return Outcome(warnings=(warning,) if useless else ())
