@@ -6,13 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
-from hwml.core.blocks import over_rows
-from hwml.core.rows import take
-from hwml.core.types import Array, Indices, Matrix
+from hwml.core.rows import in_memory, take
+from hwml.core.types import Array
 from hwml.data.columns import find_column, find_columns, matching_columns
+from hwml.data.gaps import missing_counts, past_empty_rows
 from hwml.data.locate import split_part
 from hwml.data.readers import read_named
-from hwml.data.sheet import Sheet, as_words
+from hwml.data.readers.arrays import sheet_of_rows
+from hwml.data.sheet import Sheet, as_words, truth_values
 from hwml.data.table import Table
 from hwml.errors import InputError, counted, listed
 from hwml.options import ReadOptions
@@ -34,17 +35,18 @@ def select(
 def chosen_columns(
     sheet: Sheet, options: ReadOptions, reserved: Collection[int] = (), *, words: bool = False
 ) -> list[int]:
-    """The columns asked for, else all but the row names and, unless `words`, those of words."""
+    """The columns asked for; else all but row names, empty ones and, unless `words`, words."""
+    excluded = {*reserved, *find_columns(sheet, options.drop)}
     if options.columns:
         positions = find_columns(sheet, options.columns)
     else:
-        positions = [
-            position
-            for position in range(len(sheet.names))
-            if position != sheet.row_names
-            and (words or position not in sheet.words or position in sheet.faults)
-        ]
-    excluded = {*reserved, *find_columns(sheet, options.drop)}
+        unused = {sheet.row_names, *sheet.empty, *excluded}
+        positions = [position for position in range(len(sheet.names)) if position not in unused]
+        if not words:
+            numeric = [p for p in positions if p not in sheet.words or p in sheet.faults]
+            positions = numeric or [
+                p for p in positions if truth_values(sheet.words[p]) is not None
+            ]
     return [position for position in positions if position not in excluded]
 
 
@@ -78,9 +80,19 @@ def model_columns(sheet: Sheet, options: ReadOptions, fitted: Mapping[str, Array
     return positions
 
 
+def as_fitted(sheet: Sheet, fitted: Mapping[str, Array]) -> Sheet:
+    """A file of one line is read as a column. For a model of that many columns it is one row."""
+    sizes = len(fitted["columns"]), int(fitted["sheet_width"])
+    if len(sheet.names) > 1 or sheet.named or sheet.words or 1 in sizes:
+        return sheet
+    if sheet.n_rows not in sizes:
+        return sheet
+    return sheet_of_rows(in_memory(sheet.numbers).T, replace(sheet.origin, lines=None))
+
+
 def table_of(sheet: Sheet, positions: list[int], accounted: Collection[int] = ()) -> Table:
     """Every row of these columns, which must hold numbers. Notes the others not `accounted` for."""
-    name = sheet.origin.name
+    name, sheet = sheet.origin.name, sheet.with_truth_as_numbers(positions)
     for position in positions:
         if position in sheet.words:
             raise InputError(
@@ -89,12 +101,14 @@ def table_of(sheet: Sheet, positions: list[int], accounted: Collection[int] = ()
                 "Leave it out, or give it to --labels."
             )
     if not positions:
-        raise InputError(f"{name} has no column of numbers left to use. See `hwml inspect`.")
+        raise InputError(f"{name} has no column of numbers to use. `hwml inspect` shows it.")
     used, notes = {*positions, *accounted}, sheet.origin.notes
     if sheet.row_names is not None and sheet.row_names not in used:
         notes += (f"Column '{sheet.names[sheet.row_names]}' names the rows.",)
     if words := [sheet.names[p] for p in sheet.words if p not in used and p != sheet.row_names]:
         notes += (f"Left out, as they are not numbers: {listed(words)}.",)
+    if empty := [sheet.names[position] for position in sorted(sheet.empty - used)]:
+        notes += (f"Left out, as they are empty: {listed(empty)}.",)
     return Table(
         sheet.matrix(positions),
         tuple(sheet.names[position] for position in positions),
@@ -129,33 +143,6 @@ def usable_rows(table: Table, *, drop: bool, marginalizes: bool) -> Table:
     return table.rows_at(np.flatnonzero(~skipped))
 
 
-def missing_counts(table: Table) -> Indices | None:
-    """(n,) each row's missing cells, or None if there are none. An infinite cell is an error."""
-
-    def total(block: Matrix) -> float:
-        with np.errstate(over="ignore", invalid="ignore"):
-            flat = block.ravel(order="K")
-            return float(flat @ flat)
-
-    def count(block: Matrix, gaps: Indices, huge: Indices) -> None:
-        gaps[:] = np.isnan(block).sum(axis=1)
-        beyond = np.abs(block) > 1e140
-        huge[:] = np.where(beyond.any(axis=1), beyond.argmax(axis=1), -1)
-
-    if over_rows(table.values, total) < 1e280:
-        return None
-    gaps, huge = np.empty((2, table.shape[0]), np.int32)
-    over_rows(table.values, count, gaps, huge)
-    if len(rows := np.flatnonzero(huge >= 0)):
-        row, column = int(rows[0]), int(huge[rows[0]])
-        value = table.values[row : row + 1][0, column]
-        raise InputError(
-            f"{table.cell(row, column)} is {value:g}, which is too large to compute with. "
-            "Correct it, or leave the cell empty to mark it as missing."
-        )
-    return gaps if gaps.any() else None
-
-
 def column_or_file(sheet: Sheet, given: object, option: str) -> tuple[Array, list[int]]:
     """The (n,) values that an option names, and the sheet's column they take up, if they do."""
     if isinstance(given, int) or (
@@ -167,6 +154,8 @@ def column_or_file(sheet: Sheet, given: object, option: str) -> tuple[Array, lis
     columns = [position for position in range(len(other.names)) if position != other.row_names]
     if len(columns) == 1:
         cells = other.column(columns[0])
+        if len(cells) != sheet.n_rows:
+            cells = past_empty_rows(cells, sheet)
         if len(cells) == sheet.n_rows:
             return cells, []
     raise InputError(

@@ -1,12 +1,13 @@
 """A file's table as it was read, before any column is chosen."""
 
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 
 import numpy as np
 
+from hwml.core.blocks import over_rows
 from hwml.core.rows import in_memory, mapped
-from hwml.core.types import Array, Rows
+from hwml.core.types import Array, Indices, Matrix, Rows
 
 SAMPLE_MARK = "hwml_sample"
 """Labels a generated sample: a text variable of a .mat file, or `# hwml_sample: ...` in text."""
@@ -60,11 +61,15 @@ class Sheet:
 
     def matrix(self, positions: list[int]) -> Rows:
         """The columns of numbers at these positions; no copy if that is all of them."""
-        columns = [self.numeric[position] for position in positions]
-        if columns == list(range(self.numbers.shape[1])):
-            return self.numbers
-        index = np.array(columns, dtype=np.intp)
-        return mapped(self.numbers, lambda block: block[:, index], len(columns))
+        return some_columns(self.numbers, [self.numeric[position] for position in positions])
+
+    @cached_property
+    def empty(self) -> frozenset[int]:
+        """The positions of the columns of numbers that have no value in any row."""
+        unseen = np.flatnonzero(np.isnan(self.numbers[: min(self.n_rows, 50)]).all(axis=0))
+        if len(unseen):
+            unseen = unseen[over_rows(self.numbers, partial(_values_in, unseen)) == 0]
+        return frozenset(np.array(list(self.numeric))[unseen].tolist())
 
     def column(self, position: int) -> Array:
         """One column, as words or as numbers."""
@@ -75,6 +80,48 @@ class Sheet:
     def text(self, position: int) -> Array:
         """One column as words, whatever its kind: 2.0 is "2", and a missing cell is ""."""
         return as_words(self.column(position))
+
+    def with_truth_as_numbers(self, positions: list[int]) -> "Sheet":
+        """The sheet in which any of these columns that say true and false hold 1 and 0."""
+        asked = {p: truth_values(self.words[p]) for p in positions if p in self.words}
+        truths = {position: cells for position, cells in asked.items() if cells is not None}
+        if not truths:
+            return self
+        columns = truths | dict(zip(self.numeric, in_memory(self.numbers).T, strict=True))
+        numbers = np.column_stack([columns[position] for position in sorted(columns)])
+        words = {p: cells for p, cells in self.words.items() if p not in truths}
+        return replace(self, numbers=numbers, words=words)
+
+
+def truth_values(words: Array) -> Array | None:
+    """True and false, in any letter case, as 1 and 0; None if there is any other word."""
+    meanings = {"true": 1.0, "false": 0.0, "": np.nan}
+    if words[0].lower() not in meanings:
+        return None
+    distinct, codes = np.unique(words, return_inverse=True)
+    values = [meanings.get(word.lower()) for word in distinct.tolist()]
+    return None if None in values else np.array(values)[codes]
+
+
+def some_columns(rows: Rows, columns: list[int]) -> Rows:
+    """These columns of an array or of rows on disk; no copy if they are a run of an array's."""
+    if columns == list(range(rows.shape[1])):
+        return rows
+    if not columns:
+        return np.empty((rows.shape[0], 0))
+    run = columns == list(range(columns[0], columns[-1] + 1))
+    if run and isinstance(rows, np.ndarray) and rows.flags.f_contiguous:
+        return rows[:, columns[0] : columns[-1] + 1]
+    return mapped(rows, partial(_columns_of, np.array(columns)), len(columns))
+
+
+def _columns_of(columns: Indices, block: Matrix) -> Matrix:
+    return block[:, columns]
+
+
+def _values_in(columns: Indices, block: Matrix) -> Indices:
+    counts: Indices = np.count_nonzero(~np.isnan(block[:, columns]), axis=0)
+    return counts
 
 
 def as_words(cells: Array) -> Array:

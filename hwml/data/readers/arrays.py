@@ -18,13 +18,18 @@ def sheet_of_array(array: Any, origin: Origin, transpose: bool) -> Sheet:
     shape = table_shape(array.shape, array.dtype, origin)
     if hasattr(array, "toarray"):
         require_room(shape, origin)
+        if hasattr(array, "check_format"):
+            array.copy().check_format()  # Damaged indices would be followed blindly.
         array = array.astype(np.float64).toarray()
     turn = transpose and array.ndim > 1
     if array.dtype.kind not in "biuf":
-        from hwml.data.readers.objects import sheet_of_columns
+        from hwml.data.readers.columns import sheet_of_columns
 
-        cells = array.reshape(shape)
-        return sheet_of_columns(list(cells.T), None, origin, turn)
+        if names := array.dtype.names:
+            return sheet_of_columns(
+                [array[name].ravel() for name in names], names, origin, transpose
+            )
+        return sheet_of_columns(list(array.reshape(shape).T), None, origin, turn)
     numbers = np.ma.filled(array.astype(float), np.nan) if hasattr(array, "mask") else array
     numbers = np.asarray(numbers, dtype=np.float64).reshape(shape)
     return sheet_of_rows(numbers.T if turn else numbers, origin)

@@ -12,7 +12,7 @@ from hwml.errors import InputError
 
 @dataclass(frozen=True)
 class Format:
-    """`reader(path)` gives `Contents`; without variables, `reader(path, origin, transpose)` a sheet."""
+    """`reader(path)` gives `Contents`; with no variables, `reader(path, origin, transpose)`."""
 
     name: str
     function: str

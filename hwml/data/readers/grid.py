@@ -1,18 +1,14 @@
-"""Rows of cells of any kind, and the sheet that they make once each column's kind is known."""
+"""Rows of cells, read as numbers and, where that is not enough, kept as text."""
 
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from hwml.core.rows import in_memory, mapped
-from hwml.core.types import Array, Matrix, Rows, Vector
+from hwml.core.types import Array, Rows, Vector
 from hwml.data.readers.cells import MISSING, PLAIN, Notation, is_decorated_number
-from hwml.data.readers.headings import column_names, names_rows
-from hwml.data.sheet import Origin, Sheet, as_words
-from hwml.errors import counted
 
+JUDGED = 500  # Cells that are enough to tell what a column holds.
 WIDEST_FIXED = 64  # Characters. NumPy's plain strings all take the room of the longest.
 
 
@@ -23,18 +19,33 @@ class Grid:
     notation: Notation = PLAIN
 
 
-def parse_column(cells: Sequence[str], notation: Notation) -> tuple[Vector, Array | None]:
-    """A column's numbers and, if any cell is not plainly a number or missing, its text."""
+def grid_of_cells(cells: Sequence[str], width: int, notation: Notation) -> Grid:
+    """The grid of some cells, given row after row. Each distinct cell is read once."""
     codes = {cell: code for code, cell in enumerate(dict.fromkeys(cells))}
-    index = np.fromiter(map(codes.__getitem__, cells), np.intp, len(cells))
-    distinct = [cell.strip() for cell in codes]
-    values = np.array([notation.number(cell) for cell in distinct], dtype=np.float64)
-    unread = (distinct[code] for code in np.flatnonzero(np.isnan(values)))
-    if MISSING.issuperset(unread) and not any(map(_loses_digits, distinct[:20])):
-        return values[index], None
-    words = ["" if cell in MISSING else cell for cell in distinct]
-    short = max(map(len, words)) <= WIDEST_FIXED
-    return values[index], np.array(words, dtype=str if short else "T")[index]
+    index = np.fromiter(map(codes.__getitem__, cells), np.intp, len(cells)).reshape(-1, width)
+    distinct = list(map(str.strip, codes))
+    values = np.full(len(distinct), np.nan)
+    if width > 1 or not plainly_words(distinct, notation):
+        values[:] = np.array(list(map(notation.number, distinct)), dtype=np.float64)
+    words = np.array(["" if cell in MISSING else cell for cell in distinct], dtype=object)
+    needs_text = np.isnan(values) & (words != "")
+    for code in index[:20].flat:
+        needs_text[code] |= _loses_digits(distinct[code])
+    wordy = np.flatnonzero(needs_text[index].any(axis=0)).tolist()
+    texts = {position: words_array(words[index[:, position]].tolist()) for position in wordy}
+    return Grid(values[index], texts, notation)
+
+
+def words_array(words: list[str]) -> Array:
+    return np.array(words, dtype=str if max(map(len, words)) <= WIDEST_FIXED else "T")
+
+
+def plainly_words(cells: list[str], notation: Notation) -> bool:
+    """Whether a long column starts with so many words that the rest need not be looked at."""
+    filled = [cell for cell in cells[: 2 * JUDGED] if cell not in MISSING]
+    return len(set(filled)) > JUDGED and not any(
+        notation.number(cell) is not None or is_decorated_number(cell) for cell in filled
+    )
 
 
 def _loses_digits(cell: str) -> bool:
@@ -49,108 +60,8 @@ def grid_of(columns: Sequence[Sequence[str] | Vector], notation: Notation = PLAI
         if isinstance(column, np.ndarray):
             numbers[:, position] = column
             continue
-        numbers[:, position], text = parse_column(column, notation)
-        if text is not None:
-            texts[position] = text
+        single = grid_of_cells(column, 1, notation)
+        numbers[:, position : position + 1] = single.numbers[:]
+        if single.texts:
+            texts[position] = single.texts[0]
     return Grid(numbers, texts, notation)
-
-
-def sheet_of_grid(
-    grid: Grid, header: Sequence[str] | None, origin: Origin, transpose: bool
-) -> Sheet:
-    """A column is of numbers if it has no word. One that is mostly numbers has a fault."""
-    if transpose:
-        grid, header = _transposed(grid, header)
-        origin = replace(origin, lines=None)
-    width = grid.numbers.shape[1]
-    names, notes = column_names(header, width)
-    origin = replace(origin, notes=origin.notes + notes)
-    row_names = _row_names(grid, header)
-    words, faults = {}, {}
-    for position, text in sorted(grid.texts.items()):
-        strays = _strays(text, grid.notation)
-        if strays is None and position != row_names:
-            continue
-        words[position] = text
-        if strays and position != row_names:
-            place = origin.row(int(np.argmax(np.isin(text, strays))))
-            column = repr(names[position]) if header else names[position]
-            faults[position] = _fault(text, strays, f"{place}, column {column}")
-    kept = np.array([p for p in range(width) if p not in words], dtype=np.intp)
-    numbers = mapped(grid.numbers, lambda rows: rows[:, kept], len(kept)) if words else grid.numbers
-    return Sheet(origin, names, header is not None, numbers, words, row_names, faults)
-
-
-def _strays(text: Array, notation: Notation) -> list[str] | None:
-    """The words in a column of numbers; none in a column of words; None if there are no words."""
-    distinct, counts = np.unique(text[text != ""], return_counts=True)
-    values = [notation.number(cell) for cell in distinct.tolist()]
-    is_word = np.array([value is None for value in values], dtype=bool)
-    is_number = ~np.isnan(np.array(values, dtype=np.float64))
-    if not is_word.any():
-        return None if is_number.any() else []
-    words: list[str] = distinct[is_word].tolist()
-    numeric = (
-        counts[is_number].sum() >= counts[is_word].sum()
-        or is_number.sum() > 3 * len(words)
-        or all(map(is_decorated_number, words))
-    )
-    return words if numeric else []
-
-
-def _fault(text: Array, strays: list[str], place: str) -> str:
-    cells = text[np.isin(text, strays)]
-    others = f" (nor are {counted(len(cells) - 1, 'other')} in the column)" * (len(cells) > 1)
-    fix = "Correct it"
-    if is_decorated_number(str(cells[0])):
-        fix = "Write numbers with one decimal mark and no unit or thousands separator"
-    return (
-        f"{place}: {str(cells[0])[:40]!r} is not a number{others}. {fix}, leave the cell empty to "
-        "mark it as missing, or leave the column out with --drop."
-    )
-
-
-def _row_names(grid: Grid, header: Sequence[str] | None) -> int | None:
-    """The column that only names the rows, by its heading and by whether its cells all differ."""
-    n, width = grid.numbers.shape
-    if width == 1:
-        return None
-    for position, heading in enumerate(header or ()):
-        sure = names_rows(heading, position)
-        if sure or (sure is None and _all_differ(_column_text(grid, position))):
-            return position
-    first = grid.texts.get(0)
-    if first is None or n < 5 or len(grid.texts) == width or not _all_differ(first):
-        return None
-    return 0 if _strays(first, grid.notation) == [] else None
-
-
-def _all_differ(text: Array) -> bool:
-    measured = any(re.fullmatch(r"-?\d*\.\d+", cell) for cell in text[:20].tolist())
-    filled = text[text != ""]
-    return not measured and 0 < len(filled) == len(np.unique(filled))
-
-
-def _column_text(grid: Grid, position: int) -> Array:
-    if position in grid.texts:
-        return grid.texts[position]
-    return as_words(in_memory(mapped(grid.numbers, lambda rows: rows[:, [position]], 1))[:, 0])
-
-
-def _transposed(grid: Grid, header: Sequence[str] | None) -> tuple[Grid, list[str] | None]:
-    """The header becomes the first column, and a first column of names the header."""
-    numbers: Matrix = in_memory(grid.numbers, "Transposing a text table")
-    named = 0 in grid.texts or _row_names(grid, header) == 0
-    named = named and numbers.shape[1] > 1
-    columns: list[Sequence[str] | Vector] = list(numbers[:, named:])
-    texts = {position: text for position, text in grid.texts.items() if position >= named}
-    wordy = [(text != "") & np.isnan(numbers[:, position]) for position, text in texts.items()]
-    for row in np.flatnonzero(np.any(wordy, axis=0)):
-        cells = as_words(numbers[row]).tolist()
-        cells = [str(texts[p][row]) if p in texts else cell for p, cell in enumerate(cells)]
-        columns[row] = cells[named:]
-    headings = _column_text(grid, 0).tolist() if named else None
-    if header is not None:
-        columns.insert(0, list(header[named:]))
-        headings = [header[0], *headings] if headings else None
-    return grid_of(columns, grid.notation), headings

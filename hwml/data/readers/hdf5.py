@@ -1,14 +1,23 @@
 """HDF5 files, and MATLAB 7.3 files, which are HDF5 with every array transposed."""
 
-from collections.abc import Iterator
 from functools import partial
+from math import prod
 from pathlib import Path
 from typing import Any
 
 import h5py
 import numpy as np
 
-from hwml.data.readers.arrays import require_room, sheet_of_array, sheet_of_matlab_array
+from hwml.core.memory import in_units
+from hwml.data.readers.arrays import (
+    require_room,
+    sheet_of_array,
+    sheet_of_matlab_array,
+    sheet_of_rows,
+    table_shape,
+)
+from hwml.data.readers.chunked import ChunkedRows
+from hwml.data.readers.on_disk import Source, contiguous_rows, stays_on_disk
 from hwml.data.readers.variables import (
     CELLS,
     NUMBERS,
@@ -17,10 +26,13 @@ from hwml.data.readers.variables import (
     WORDS,
     Contents,
     Variable,
+    array_variable,
     struct,
 )
 from hwml.data.sheet import Origin, Sheet
+from hwml.errors import InputError
 
+MOST_EXPANSION = 10_000  # A large dataset's bytes for each byte of the file.
 MATLAB_NUMBERS = ("double", "single", "logical", "int", "uint")
 
 
@@ -30,10 +42,8 @@ def hdf5_contents(path: Path) -> Contents:
 
     def add(name: str, item: Any) -> None:
         if isinstance(item, h5py.Dataset):
-            numeric = item.dtype.kind in "biufc" or item.dtype.names
-            shape = (*(item.shape or ()), *[len(item.dtype)] * bool(item.dtype.names))
             read = partial(_read_dataset, path, name)
-            variables.append(Variable(name, shape, NUMBERS if numeric else WORDS, read))
+            variables.append(array_variable(name, item.shape or (), item.dtype, read))
 
     with h5py.File(path) as file:
         file.visititems(add)
@@ -47,8 +57,32 @@ def mat73_contents(path: Path) -> Contents:
 def _read_dataset(path: Path, name: str, origin: Origin, transpose: bool) -> Sheet:
     with h5py.File(path) as file:
         dataset = file[name]
+        if _is_large(dataset):
+            return _left_on_disk(path, dataset, origin, transpose and dataset.ndim == 2)
         require_room(dataset.shape, origin)
         return sheet_of_array(np.asarray(dataset[()]), origin, transpose)
+
+
+def _is_large(item: Any) -> bool:
+    plain = isinstance(item, h5py.Dataset) and item.dtype.kind in "biuf" and item.ndim <= 2
+    return plain and stays_on_disk(item.size or 0)
+
+
+def _left_on_disk(path: Path, dataset: Any, origin: Origin, transposed: bool) -> Sheet:
+    stored, dtype = table_shape(dataset.shape, dataset.dtype, origin), dataset.dtype
+    size = prod(stored) * dtype.itemsize
+    if size > MOST_EXPANSION * path.stat().st_size and not (dataset.is_virtual or dataset.external):
+        raise InputError(
+            f"{origin.subject} would expand to {in_units(size)}, over {MOST_EXPANSION:,} times "
+            "the file's size. Its values were probably never written."
+        )
+    offset, own_type = dataset.id.get_offset(), dataset.id.get_type()
+    if offset and dataset.id.get_storage_size() and own_type == h5py.h5t.py_create(dtype):
+        return sheet_of_rows(contiguous_rows(path, offset, dtype, stored, transposed), origin)
+    high, wide, *_ = *(dataset.chunks or (1, stored[1])), 1
+    shape, chunk = (stored[::-1], (wide, high)) if transposed else (stored, (high, wide))
+    rows = ChunkedRows(Source.of(path), dataset.name, dtype, shape, chunk, transposed)
+    return sheet_of_rows(rows, origin)
 
 
 def _matlab_members(path: Path, group: str) -> list[Variable]:
@@ -73,7 +107,7 @@ def _matlab_variable(path: Path, name: str, item: Any) -> Variable:
     if matlab_class == STRUCT and isinstance(item, h5py.Group):
         # The fields of a struct array are references that have no class of their own.
         if any(
-            getattr(field, "dtype", None) == object and "MATLAB_class" not in field.attrs
+            getattr(field, "dtype", None) == "O" and "MATLAB_class" not in field.attrs
             for field in item.values()
         ):
             return Variable(name, (), "struct array")
@@ -87,6 +121,9 @@ def _matlab_variable(path: Path, name: str, item: Any) -> Variable:
 def _read_matlab(path: Path, name: str, origin: Origin, transpose: bool) -> Sheet:
     with h5py.File(path) as file:
         item = file[name]
+        if _is_large(item) and _matlab_class(item) != "char":
+            turned = item.shape[0] == 1 if 1 in item.shape else not transpose
+            return _left_on_disk(path, item, origin, turned and item.ndim == 2)
         require_room(_matlab_shape(item), origin)
         return sheet_of_matlab_array(_matlab_array(item), origin, transpose)
 
@@ -96,10 +133,10 @@ def _matlab_array(item: Any, inside_cell: bool = False) -> Any:
     if "MATLAB_sparse" in item.attrs:
         from scipy.sparse import csc_array
 
-        values, rows = (item[part][()] if part in item else [] for part in ("data", "ir"))
-        matrix = csc_array((values, rows, item["jc"][()]), shape=_matlab_shape(item))
-        matrix.check_format()
-        return matrix
+        values, rows = (
+            item[part][()] if part in item else np.empty(0, int) for part in ("data", "ir")
+        )
+        return csc_array((values, rows, item["jc"][()]), shape=_matlab_shape(item))
     if item.attrs.get("MATLAB_empty"):
         return np.empty((0, 0))
     if isinstance(item, h5py.Group) or (inside_cell and item.dtype == object):

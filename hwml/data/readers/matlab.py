@@ -74,7 +74,4 @@ def _sheet(
     shape: tuple[int, ...], load: Callable[[], Any], origin: Origin, transpose: bool
 ) -> Sheet:
     require_room(shape, origin)
-    value = load()
-    if hasattr(value, "check_format"):
-        value.check_format()  # Damaged indices of a sparse matrix would be followed blindly.
-    return sheet_of_matlab_array(value, origin, transpose)
+    return sheet_of_matlab_array(load(), origin, transpose)

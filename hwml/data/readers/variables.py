@@ -3,12 +3,15 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from math import prod
+from typing import Any
+
+import numpy as np
 
 from hwml.data.sheet import SAMPLE_MARK, Origin, Sheet
 from hwml.errors import InputError, listed, suggestion
 
 NUMBERS, WORDS, STRUCT = "numbers", "text", "struct"
-CELLS, OBJECT = "cell array", "MATLAB object"
+CELLS, OBJECT, WORKSHEET = "cell array", "MATLAB object", "worksheet"
 
 
 @dataclass(frozen=True)
@@ -26,7 +29,9 @@ class Variable:
     @property
     def extent(self) -> int:
         """2 for a matrix of numbers, 1 for a vector, and 0 for anything else."""
-        usable = self.read is not None and self.kind == NUMBERS and prod(self.shape) > 0
+        usable = (
+            self.read is not None and self.kind in (NUMBERS, WORKSHEET) and prod(self.shape) > 0
+        )
         return sum(size > 1 for size in self.shape) if usable else 0
 
 
@@ -69,6 +74,15 @@ class Contents:
             return known[plain(name)]
         hint = suggestion(name, known) if known else "It has none."
         raise InputError(f"{file} has no variable '{name}'. {hint}")
+
+
+def array_variable(
+    name: str, shape: tuple[int, ...], dtype: np.dtype[Any], read: Callable[[Origin, bool], Sheet]
+) -> Variable:
+    """An array of NumPy's types. The fields of a record are its columns."""
+    if dtype.names:
+        return Variable(name, (*shape, len(dtype.names)), NUMBERS, read)
+    return Variable(name, shape, NUMBERS if dtype.kind in "biufc" else WORDS, read)
 
 
 def struct(name: str, fields: Callable[[], Iterable[Variable]]) -> Variable:

@@ -3,18 +3,27 @@
 import csv
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import islice
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import chain
 
 from hwml.data.readers.cells import PLAIN, Notation
-from hwml.data.readers.layout import HEAD_ROWS, Record, commonest, typical
+from hwml.data.readers.records import COMMENT, HEAD_ROWS, Record, first_records, typical, usual_size
 from hwml.errors import InputError
 
-SPACES, NONE = " ", "\0"  # Runs of spaces and tabs; and no separator, for a single column.
+SPACES, NONE = " ", "\x1f"  # Runs of spaces and tabs; and no separator, for a single column.
 DELIMITERS = "\t;|,"
-COMMENT = re.compile(r"\s*(%|#(?!N/A|DIV/0!|VALUE!|NUM!|REF!|NAME\?))")
 _REMARK = re.compile(r'(?<=\d)[ \t]+[#%] [^"]*$')
-_SNIFFED_CELLS = 30
+_END = "\0"  # No file has it, so a cell that does has run past the last line.
+_SNIFFED_CELLS = 12
+_NOTATIONS = Notation(".", grouped=True), Notation(",", grouped=True)
+
+
+class OpenQuoteError(Exception):
+    """The lines ended inside a quoted cell."""
+
+    def __init__(self, line: int) -> None:
+        self.line = line
 
 
 @dataclass(frozen=True)
@@ -23,84 +32,80 @@ class Dialect:
     notation: Notation = PLAIN
 
     def records(self, lines: Sequence[str], first_line: int = 1) -> Iterator[Record]:
-        """The records that are not comments. A blank line has no cells."""
+        """The records that are not comments."""
         numbered = enumerate(lines, first_line)
         for number, line in numbered:
-            if COMMENT.match(line):
-                continue
-            if '"' in line:
-                yield Record(number, self._quoted(line, numbered))
-                continue
-            if "# " in line or "% " in line:
+            if "#" in line or "%" in line:
+                if COMMENT.match(line):
+                    continue
                 line = _REMARK.sub("", line)
-            if self.separator == SPACES:
+            if '"' in line:
+                yield self._quoted(number, line, (more for _, more in numbered))
+            elif self.separator == SPACES or not line.strip(" "):
                 yield Record(number, line.split())
             else:
-                yield Record(number, line.split(self.separator) if line.strip(" ") else [])
+                yield Record(number, line.split(self.separator))
 
-    def _quoted(self, first: str, numbered: Iterator[tuple[int, str]]) -> list[str]:
-        """The cells of a record with quotes, which may run on into the next lines."""
-
-        def lines() -> Iterator[str]:
-            spaced = self.separator == SPACES
-            yield (first.replace("\t", " ").strip() if spaced else first) + "\n"
-            yield from (line + "\n" for _, line in numbered)
-            raise OpenQuoteError
-
-        return next(csv.reader(lines(), delimiter=self.separator, skipinitialspace=True))
+    def _quoted(self, number: int, first: str, following: Iterator[str]) -> Record:
+        """A record with quotes, which may run on into the following lines."""
+        if self.separator == SPACES:
+            first = first.replace("\t", " ").strip()
+        lines = (line + "\n" for line in chain([first], following, [_END]))
+        with suppress(csv.Error):
+            cells = next(csv.reader(lines, delimiter=self.separator, skipinitialspace=True))
+            if _END not in cells[-1]:
+                return Record(number, cells)
+        raise OpenQuoteError(number)
 
     def head(self, lines: Sequence[str]) -> list[Record]:
-        """The first records with something in them."""
-        head: list[Record] = []
-        try:
-            head.extend(islice((each for each in self.records(lines) if each.filled), HEAD_ROWS))
-        except (OpenQuoteError, csv.Error):
-            pass  # Under a wrong separator, or at the end of the first block, a quote stays open.
-        return head
+        """The first records that are not empty, up to any quote that stays open."""
+
+        def closed() -> Iterator[Record]:
+            with suppress(OpenQuoteError):
+                yield from self.records(lines)
+
+        return first_records(closed())
 
 
-class OpenQuoteError(Exception):
-    """The lines ended inside a quoted cell."""
+def find_dialect(lines: Sequence[str], file: str) -> tuple[Dialect, list[Record]]:
+    """The dialect and the first records in it.
 
-
-def find_dialect(lines: Sequence[str], file: str) -> Dialect:
-    """The separator that cuts the typical rows into equally many cells, and the most numbers."""
-    text = "\n".join(lines[: 2 * HEAD_ROWS] + lines[-HEAD_ROWS:])
+    The separator is the one that cuts the typical rows into equally many cells, with most numbers.
+    """
+    text = "\n".join([*lines[: 2 * HEAD_ROWS], *lines[-HEAD_ROWS:]])
     separators = [*(each for each in DELIMITERS if each in text), NONE, SPACES]
     heads = {separator: Dialect(separator).head(lines) for separator in separators}
     if not any(heads.values()):
         raise InputError(f"{file} has no rows, or only comments or a quote that is never closed.")
     separator = max(separators, key=lambda each: _fit(each, heads[each]))
     if separator == "," and _one_column_of_decimal_commas(heads[","], file):
-        return Dialect(NONE, Notation(","))
-    dialect = Dialect(separator)
-    if separator == "," and '"' not in text:
-        return dialect
-    return replace(dialect, notation=_notation(heads[separator], separator))
+        return Dialect(NONE, Notation(",")), heads[NONE]
+    plain = separator == "," and '"' not in text
+    notation = PLAIN if plain else _notation(heads[separator], separator)
+    return Dialect(separator, notation), heads[separator]
 
 
 def _fit(separator: str, head: Sequence[Record]) -> tuple[float, float]:
+    """The share of cells that are numbers in regular rows, and the share of those rows."""
     rows = typical(head)
     if not rows:
-        return -1, -1
-    width = commonest(len(row.cells) for row in rows)
+        return -2, 0
+    width = usual_size(rows)
     regular = [row.cells for row in rows if len(row.cells) >= width >= row.filled]
     cells = [cell.strip() for row in regular for cell in row[:_SNIFFED_CELLS]]
-    words = [
-        cell for cell in cells if PLAIN.number(cell.replace(",", "")) is None or cell[-1:] == ","
-    ]
+    words = [cell for cell in cells if not _is_value(cell)]
     if separator in (SPACES, NONE):
-        unfit = (
-            any(re.search("[;|,]", word) for word in words)
-            and head[0].cells != head[0].cells[:1]
-            or (2 * sum(bool(re.search("[\t;|,]", word)) for word in words) >= len(regular))
-        )
-    else:
-        unfit = width == 1
-    if unfit:
-        return -1, 0
+        if 2 * sum(bool(re.search(f"[{DELIMITERS}]", word)) for word in words) >= len(regular):
+            return -1, separator == NONE
+    elif width == 1:
+        return -2, 0
     share = len(regular) / len(rows)
     return round(share * (1 - len(words) / len(cells)), 6), share
+
+
+def _is_value(cell: str) -> bool:
+    """Whether a cell is missing or a number, in any notation."""
+    return any(notation.number(cell) is not None for notation in _NOTATIONS)
 
 
 def _one_column_of_decimal_commas(head: Sequence[Record], file: str) -> bool:

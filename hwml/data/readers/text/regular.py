@@ -1,4 +1,8 @@
-"""Parsing a block of lines quickly, with Polars, where every line is a whole row."""
+"""Parsing a block of lines quickly, with Polars, where every line is a whole row.
+
+The result is always the one that reading line by line would give. Wherever the two could differ,
+there is none, and the block is read that way.
+"""
 
 from collections.abc import Collection
 
@@ -7,27 +11,26 @@ import polars as pl
 
 from hwml.data.readers.cells import MISSING
 from hwml.data.readers.grid import Grid, grid_of
-from hwml.data.readers.text.dialect import NONE, SPACES, Dialect
+from hwml.data.readers.text.dialect import SPACES, Dialect
 
-LINE_FEED, SPACE, TAB = b"\n \t"
+SPACE = ord(" ")
 
 
 def regular_grid(block: bytes, dialect: Dialect, width: int, wordy: Collection[int]) -> Grid | None:
-    """One row for each line; None if there may be a comment, a short row or a new word."""
-    if wordy and (b"#" in block or b"%" in block):
-        if any(block.startswith(mark) or b"\n" + mark in block for mark in (b"#", b"%")):
-            return None
+    """None if there may be a comment, a blank line, a short row or a word outside `wordy`."""
+    if wordy and _may_have_comments(block):
+        return None
     frame = _frame(block, dialect, width, wordy)
-    if frame is None and dialect.separator in (SPACES, NONE) and b'"' not in block:
-        block = _single_spaced(block)
-        frame = _frame(block, dialect, width, wordy)
+    if frame is None and b'"' not in block and (dialect.separator == SPACES or not wordy):
+        tidy = _tidied(block, dialect.separator.encode())
+        frame = _frame(tidy, dialect, width, wordy) if tidy != block else None
     if frame is None:
         return None
     if not wordy:
         return Grid(frame.to_numpy(writable=True), {}, dialect.notation)
     columns = [
-        each.fill_null("").to_list() if each.dtype == pl.String else each.to_numpy()
-        for each in frame
+        column.fill_null("").to_list() if column.dtype == pl.String else column.to_numpy()
+        for column in frame
     ]
     return grid_of(columns, dialect.notation)
 
@@ -35,57 +38,76 @@ def regular_grid(block: bytes, dialect: Dialect, width: int, wordy: Collection[i
 def _frame(
     block: bytes, dialect: Dialect, width: int, wordy: Collection[int]
 ) -> pl.DataFrame | None:
-    separator = dialect.separator.encode()
-    spaced, comma = dialect.separator == SPACES, dialect.notation.decimal == ","
+    separator, comma = dialect.separator.encode(), dialect.notation.decimal == ","
     first = block[: block.find(b"\n")]
-    if spaced and (
-        first != b" ".join(first.split()) or (wordy and (b"  " in block or b"\t" in block))
-    ):
-        return None
-    if comma and (separator == b"," or (not wordy and b"." in block)):
+    if separator == b" " and first != b" ".join(first.split()):
         return None
     size = width + (first.endswith(separator) and first.count(separator) == width)
-    kinds = {str(p): pl.String if p in wordy else pl.Float64 for p in range(size)}
+    if comma and (b"." in block or separator == b","):
+        return None  # Among decimal commas, Polars would still read 1.234 as a fraction.
     try:
         frame = pl.read_csv(
             block,
             has_header=False,
             separator=dialect.separator,
-            schema=kinds,
+            schema={str(p): pl.String if p in wordy else pl.Float64 for p in range(size)},
             null_values=sorted(MISSING - {""}),
             decimal_comma=comma,
         )
     except pl.exceptions.PolarsError:
         return None
-    if size > width and frame[:, -1].count():
-        return None
-    # Polars fills a short row with nulls, and joins the lines of a quoted cell.
-    if wordy and frame.height != _count(block, LINE_FEED):
-        return None
-    if frame[:, width - 1].has_nulls() and width > 1:
-        quoted = sum(
-            each.str.count_matches(dialect.separator, literal=True).sum()
-            for each in frame
-            if each.dtype == pl.String
-        )
-        if _count(block, separator[0]) - quoted != frame.height * (size - 1):
-            return None
-    if (
-        spaced
-        and any(frame.null_count().row(0))
-        and any(gap in block for gap in (b"  ", b" \n", b"\n "))
-    ):
+    if not _has_whole_rows(frame, block, separator) or (size > width and frame[:, -1].count()):
         return None
     return frame[:, :width] if size > width else frame
 
 
-def _count(block: bytes, byte: int) -> int:
-    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == byte))
+def _has_whole_rows(frame: pl.DataFrame, block: bytes, separator: bytes) -> bool:
+    """Polars fills a short or blank line with nulls, and joins the lines of a quoted cell."""
+    words = frame.select(pl.col(pl.String)) if pl.String in frame.dtypes else pl.DataFrame()
+    if not frame.height or (words.width and frame.height != _count(block, b"\n")):
+        return False
+    gaps = any(frame.null_count().row(0)) if separator == b" " else frame[:, -1].has_nulls()
+    if separator == b" " and (gaps or words.width) and _tidied(block, b" ") != block:
+        return False
+    if words.width and b' "' in block and separator != b" ":
+        starts = words.select(pl.all().str.contains('^ +"').any())
+        if any(starts.row(0)):
+            return False
+    if not gaps:
+        return True
+    if frame.width == 1:
+        return not (block.startswith(b"\n") or b"\n\n" in block)
+    quoted = sum(
+        int(each.str.count_matches(separator.decode(), literal=True).sum()) for each in words
+    )
+    return _count(block, separator) - quoted == frame.height * (frame.width - 1)
 
 
-def _single_spaced(block: bytes) -> bytes:
-    """The lines with one space between cells, and none around them."""
-    text = np.frombuffer(block.replace(b"\t", b" "), np.uint8)
+def _may_have_comments(block: bytes) -> bool:
+    return any(
+        mark in block
+        and (
+            block.startswith(mark)
+            or b"\n" + mark in block
+            or b" " + mark in block
+            or b"\t" + mark in block
+        )
+        for mark in (b"#", b"%")
+    )
+
+
+def _count(block: bytes, byte: bytes) -> int:
+    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord(byte)))
+
+
+def _tidied(block: bytes, separator: bytes) -> bytes:
+    """The lines with no space around a cell, except for one that is the separator."""
+    if separator == b" ":
+        block = block.replace(b"\t", b" ")
+    if b" " not in block:
+        return block
+    text = np.frombuffer(block, np.uint8)
     keep = text != SPACE
     keep[1:] |= text[:-1] > SPACE
-    return text[keep].tobytes().replace(b" \n", b"\n")
+    single = bytes(text[keep].data).replace(b" \n", b"\n")
+    return single if separator == b" " else single.replace(b" " + separator, separator)

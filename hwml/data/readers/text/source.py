@@ -39,7 +39,7 @@ def _with_line_feeds(block: bytes) -> bytes:
 
 def _chunks(path: Path) -> Iterator[bytes]:
     with path.open("rb") as file:
-        stream = gzip.open(file) if file.peek(2).startswith(b"\x1f\x8b") else file
+        stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
         chunk = stream.read(HEAD_BYTES)
         encoding = json.detect_encoding(chunk)
         decoder = codecs.getincrementaldecoder(encoding)(errors="backslashreplace")

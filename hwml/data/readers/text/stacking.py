@@ -1,25 +1,80 @@
-"""Joining the grids of a text file's blocks."""
+"""Joining the grids of a text file's blocks: in memory or, once they are large, in a file."""
 
-from collections.abc import Iterable
+import os
+import tempfile
+import weakref
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 import numpy as np
 
-from hwml.core.types import Indices
+from hwml.core.rows import in_memory
+from hwml.core.types import Array, Indices, Matrix, Rows
 from hwml.data.readers.grid import Grid
+from hwml.data.readers.on_disk import contiguous_rows, require_disk, stays_on_disk
+from hwml.data.readers.text.parsing import Part
 from hwml.data.sheet import as_words
 from hwml.errors import InputError
 
 
-def stacked(parts: Iterable[tuple[Grid, Indices]], file: str) -> tuple[Grid, Indices]:
-    parts = list(parts)
-    if not parts:
+def stacked(parts: Iterable[Part], file: str) -> tuple[Grid, Indices]:
+    stack, texts, lines = _Stack(file), [], []
+    for grid, numbers in parts:
+        if len(numbers):
+            stack.add(in_memory(grid.numbers))
+            texts.append(grid.texts)
+            lines.append(
+                np.arange(numbers.start, numbers.stop, dtype=np.uint32)
+                if isinstance(numbers, range)
+                else numbers.astype(np.uint32)
+            )
+    if not lines:
         raise InputError(f"{file} has no rows.")
-    grids, lines = zip(*parts, strict=True)
-    texts = {
-        p: np.concatenate(
-            [g.texts[p] if p in g.texts else as_words(g.numbers[:, p]) for g in grids]
-        )
-        for p in set().union(*(grid.texts for grid in grids))
+    rows, sizes = stack.rows(), list(map(len, lines))
+    joined = {
+        position: _joined([text.get(position) for text in texts], sizes, rows, position)
+        for position in set().union(*texts)
     }
-    numbers = np.concatenate([grid.numbers for grid in grids])
-    return Grid(numbers, texts, grids[0].notation), np.concatenate(lines)
+    return Grid(rows, joined, grid.notation), np.concatenate(lines)
+
+
+def _joined(parts: Sequence[Array | None], sizes: list[int], rows: Rows, position: int) -> Array:
+    """A column's text. Where a block had only numbers in it, that is made from them."""
+    ends = np.cumsum(sizes).tolist()
+    return np.concatenate(
+        [
+            as_words(rows[end - size : end][:, position]) if part is None else part
+            for part, size, end in zip(parts, sizes, ends, strict=True)
+        ]
+    )
+
+
+class _Stack:
+    def __init__(self, name: str) -> None:
+        self.name, self.shape = name, (0, 0)
+        self.held: list[Matrix] = []
+        self.path: Path | None = None
+
+    def add(self, block: Matrix) -> None:
+        self.held.append(block)
+        self.shape = self.shape[0] + len(block), block.shape[1]
+        if not stays_on_disk(self.shape[0] * self.shape[1]):
+            return
+        if self.path is None:
+            descriptor, name = tempfile.mkstemp(prefix="hwml-", suffix=".rows")
+            os.close(descriptor)
+            self.path = Path(name)
+            self.removal = weakref.finalize(self, self.path.unlink, missing_ok=True)
+        with self.path.open("ab") as file:
+            while self.held:
+                require_disk(self.held[0].nbytes, f"Converting {self.name}")
+                file.write(np.ascontiguousarray(self.held.pop(0)).data)
+
+    def rows(self) -> Rows:
+        """A file is removed once these rows are no longer used, or at exit."""
+        if self.path is None:
+            return np.concatenate(self.held, out=np.empty(self.shape, order="F"))
+        rows = contiguous_rows(self.path, 0, np.dtype(np.float64), self.shape, False)
+        self.removal.detach()
+        weakref.finalize(rows, self.path.unlink, missing_ok=True)
+        return rows

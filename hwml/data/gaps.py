@@ -1,0 +1,52 @@
+"""Finding the missing cells and the empty rows."""
+
+import numpy as np
+
+from hwml.core.blocks import over_rows
+from hwml.core.types import Array, Indices, Matrix
+from hwml.data.sheet import Sheet, as_words
+from hwml.data.table import Table
+from hwml.errors import InputError
+
+
+def missing_counts(table: Table) -> Indices | None:
+    """(n,) each row's missing cells, or None if there are none. An infinite cell is an error."""
+
+    def total(block: Matrix) -> float:
+        with np.errstate(over="ignore", invalid="ignore"):
+            flat = block.ravel(order="K")
+            return float(flat @ flat)
+
+    def count(block: Matrix, gaps: Indices, huge: Indices) -> None:
+        gaps[:] = np.isnan(block).sum(axis=1)
+        beyond = np.abs(block) > 1e140
+        huge[:] = np.where(beyond.any(axis=1), beyond.argmax(axis=1), -1)
+
+    if over_rows(table.values, total) < 1e280:
+        return None
+    gaps, huge = np.empty((2, table.shape[0]), np.int32)
+    over_rows(table.values, count, gaps, huge)
+    if len(rows := np.flatnonzero(huge >= 0)):
+        row, column = int(rows[0]), int(huge[rows[0]])
+        value = table.values[row : row + 1][0, column]
+        raise InputError(
+            f"{table.cell(row, column)} is {value:g}, which is too large to compute with. "
+            "Correct it, or leave the cell empty to mark it as missing."
+        )
+    return gaps if gaps.any() else None
+
+
+def past_empty_rows(cells: Array, sheet: Sheet) -> Array:
+    """The values laid beside the sheet's rows, if only empty rows make their numbers differ."""
+    filled = np.empty(sheet.n_rows, dtype=bool)
+    over_rows(
+        sheet.numbers, lambda block, out: np.copyto(out, ~np.isnan(block).all(axis=1)), filled
+    )
+    for words in sheet.words.values():
+        filled |= words != ""
+    given = cells[as_words(cells) != ""]
+    if len(given) != filled.sum():
+        return cells
+    laid = np.full(sheet.n_rows, np.nan if cells.dtype.kind == "f" else "", cells.dtype)
+    laid[filled] = given
+    return laid

@@ -1,0 +1,123 @@
+"""Telling a header from a row, by comparing it with the typical rows below it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from math import isnan
+from typing import Self
+
+from hwml.data.readers.cells import MISSING, Notation, is_decorated_number
+from hwml.data.readers.names import names_rows
+from hwml.data.readers.records import Record, typical, usual_size
+
+LONG_SCALE = 8  # So many numbers in order, above a row that is not, are no accident.
+_TYPO = re.compile(r"[-+.,\d]+[^\d\s]?[-+.,\d]*")
+
+
+@dataclass(frozen=True)
+class Body:
+    """What a table's typical rows are like."""
+
+    notation: Notation
+    size: int  # Cells in a row.
+    filled: int  # The same, without those that are empty at the end of every row.
+    numeric: frozenset[int] = frozenset()
+
+    @classmethod
+    def of(cls, records: Sequence[Record], notation: Notation) -> Self:
+        size = usual_size(typical(records))
+        rows = [record for record in typical(records) if len(record.cells) == size]
+        body = cls(notation, size, max(record.filled for record in rows))
+        columns = zip(*(row.cells for row in rows), strict=True)
+        numeric = (position for position, cells in enumerate(columns) if body._numeric(cells))
+        return replace(body, numeric=frozenset(numeric))
+
+    def _numeric(self, cells: Sequence[str]) -> bool:
+        filled = [cell for cell in cells if cell not in MISSING][-5:]
+        return len(filled) >= max(1, 2 * sum(map(self.is_word, filled)))
+
+    def is_word(self, cell: str) -> bool:
+        return self.notation.number(cell) is None and not is_decorated_number(cell)
+
+    def over_numbers(self, cells: list[str]) -> tuple[list[str], list[float]]:
+        """The words and the numbers that these cells have in the columns of numbers."""
+        cells = [cell for position, cell in enumerate(cells) if position in self.numeric]
+        values = (self.notation.number(cell) for cell in cells)
+        numbers = [value for value in values if value is not None and not isnan(value)]
+        return list(filter(self.is_word, cells)), numbers
+
+    def fits(self, cells: list[str]) -> bool:
+        return self.filled <= len(cells) and not any(cells[self.size :])
+
+    def has_row(self, record: Record) -> bool:
+        """Whether a record is surely not a title."""
+        words, numbers = self.over_numbers(record.cells)
+        full = self.fits(record.cells) and 2 * record.filled > self.filled
+        return full and not words and bool(numbers or not self.numeric)
+
+    def width(self, rows: Sequence[Record]) -> int:
+        """Without the empty columns that separators at the ends of lines make."""
+        return max([self.filled, *(row.filled for row in rows if row.filled <= self.size)])
+
+
+def is_header(cells: list[str], below: Sequence[Record], body: Body) -> bool:
+    if not below or not body.fits(cells) or (body.filled > 1 and not any(cells[1:])):
+        return False
+    if not body.numeric:
+        return _heads_words(cells, below)
+    words, numbers = body.over_numbers(cells)
+    if not words:
+        return _are_numbered_headings(cells, numbers, below, body)
+    if all(map(_TYPO.fullmatch, words)):
+        return not numbers and len(words) > 1
+    if len(words) > len(numbers) or _are_years(numbers):
+        return True
+    counted = len(numbers) > 1 and all(number.is_integer() for number in numbers)
+    beside = body.is_word(cells[0]) or body.is_word(cells[-1])
+    scale = len(numbers) >= LONG_SCALE or (counted and numbers[1] - numbers[0] == 1)
+    return beside and scale and _ordered(numbers)
+
+
+def _heads_words(cells: list[str], below: Sequence[Record]) -> bool:
+    """Above words alone, headings differ from each other and seldom recur in their column."""
+    columns = [
+        {row.cells[position].casefold() for row in below if position < len(row.cells)} - {""}
+        for position in range(len(cells))
+    ]
+    if len(cells) == 1:
+        symbol = {len(word) for word in columns[0]} == {len(cells[0])} and len(below) < 30
+        if symbol or cells[0] in MISSING:
+            return False
+    headings = [cell.casefold() for cell in cells if cell]
+    recurring = sum(cell.casefold() in column for cell, column in zip(cells, columns, strict=True))
+    return 2 * recurring < len(headings) < 2 * len(set(headings))
+
+
+def _are_numbered_headings(
+    cells: list[str], numbers: list[float], below: Sequence[Record], body: Body
+) -> bool:
+    """Numbers are headings if they count the columns, or are years or a scale beside a heading."""
+    if not numbers or not _ordered(numbers):
+        return False
+    following = body.over_numbers(below[0].cells)[1]
+    scale = len(numbers) >= LONG_SCALE and not _ordered(following)
+    counting = [cell for cell in cells if cell.isdecimal()] == list(map(str, range(len(numbers))))
+    if cells[0] == "":
+        indexed = [row.cells[0] for row in below[:2]] == ["0", "1"]
+        return (counting and indexed) or (len(numbers) > 1 and 0 not in body.numeric)
+    if counting and len(numbers) > 2:
+        return scale or not any(number.is_integer() for number in following)
+    if not body.is_word(cells[0]) or any(row.cells[0] == cells[0] for row in below):
+        return False
+    years = len(numbers) > 1 and _are_years(numbers) and not _are_years(following[:1])
+    return years or scale or bool(names_rows(cells[0], 0))
+
+
+def _are_years(numbers: Sequence[float]) -> bool:
+    return _ordered(numbers) and all(x.is_integer() and 1900 <= x <= 2100 for x in numbers)
+
+
+def _ordered(numbers: Sequence[float]) -> bool:
+    """Whether they strictly rise or strictly fall."""
+    rising = sorted(set(numbers))
+    return list(numbers) in (rising, rising[::-1])

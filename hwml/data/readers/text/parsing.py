@@ -1,0 +1,76 @@
+"""From blocks of lines to grids: quickly where the lines are regular, and otherwise one by one."""
+
+from collections.abc import Iterator
+
+from hwml.core.progress import progress
+from hwml.core.types import Indices
+from hwml.data.readers.grid import Grid
+from hwml.data.readers.layout import Layout
+from hwml.data.readers.records import grid_of_records
+from hwml.data.readers.text.dialect import Dialect, OpenQuoteError
+from hwml.errors import InputError
+
+WORTH_POLARS = 2**18  # Bytes. A smaller block is parsed sooner than Polars is imported.
+LONGEST_QUOTE = 2**20
+
+Part = tuple[Grid, Indices | range]
+"""Some rows, and each one's line."""
+
+
+class Parser:
+    def __init__(self, file: str, dialect: Dialect, layout: Layout) -> None:
+        self.file, self.dialect, self.width = file, dialect, layout.width
+        self.line = layout.first_line
+        self.wordy: set[int] = set()  # The columns in which a word has been seen.
+        self.unfinished = b""  # The lines of a record whose quote is open at a block's end.
+
+    def grids(self, blocks: Iterator[bytes]) -> Iterator[Part]:
+        with progress(f"Reading {self.file}", None) as advance:
+            for block in _without_blank_end(blocks):
+                block, self.unfinished = self.unfinished + block, b""
+                yield from self._parts(block)
+                advance(1)
+                if len(self.unfinished) > LONGEST_QUOTE:
+                    break
+        if self.unfinished:
+            raise InputError(f"{self.file}, line {self.line:,}: a quote is never closed.")
+
+    def _parts(self, block: bytes) -> Iterator[Part]:
+        """A block that is not regular is cut in two, so that few lines take the slow way."""
+        middle = block.find(b"\n", len(block) // 2) + 1
+        if len(block) <= WORTH_POLARS or middle == len(block):
+            yield self._line_by_line(block)
+            return
+        from hwml.data.readers.text.regular import regular_grid
+
+        if (grid := regular_grid(block, self.dialect, self.width, self.wordy)) is not None:
+            self.line += grid.numbers.shape[0]
+            yield grid, range(self.line - grid.numbers.shape[0], self.line)
+            return
+        yield from self._parts(block[:middle])
+        block, self.unfinished = self.unfinished + block[middle:], b""
+        yield from self._parts(block) if b'"' not in block else [self._line_by_line(block)]
+
+    def _line_by_line(self, block: bytes) -> Part:
+        lines, records = block.decode().split("\n")[:-1], []
+        end = self.line + len(lines)
+        try:
+            for record in self.dialect.records(lines, self.line):
+                records.append(record)
+        except OpenQuoteError as error:
+            self.unfinished, end = block.split(b"\n", error.line - self.line)[-1], error.line
+        self.line = end
+        grid, numbers = grid_of_records(records, self.width, self.dialect.notation, self.file)
+        self.wordy |= grid.texts.keys()
+        return grid, numbers
+
+
+def _without_blank_end(blocks: Iterator[bytes]) -> Iterator[bytes]:
+    last = next(blocks)
+    for block in blocks:
+        if block.isspace():
+            last += block[:LONGEST_QUOTE]
+        elif block:
+            yield last
+            last = block
+    yield last if last[-2:-1] > b" " else last.rstrip(b" \n\x1a") + b"\n"
