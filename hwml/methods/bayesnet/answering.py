@@ -8,7 +8,7 @@ from hwml.data.sheet import Sheet
 from hwml.errors import InputError, listed
 from hwml.methods.bayesnet.cases import cases_of
 from hwml.methods.bayesnet.exact.batches import case_marginals
-from hwml.methods.bayesnet.exact.propagation import TooWide
+from hwml.methods.bayesnet.exact.compiling import TooWide
 from hwml.methods.bayesnet.exact.queries import Findings, conflict
 from hwml.methods.bayesnet.names import findings_text
 from hwml.methods.bayesnet.network import MISSING, Network

@@ -6,6 +6,7 @@ from difflib import get_close_matches
 import numpy as np
 
 from hwml.core.types import Array, Indices
+from hwml.data.readers import cells as spellings
 from hwml.data.sheet import Sheet, as_words
 from hwml.errors import InputError, counted, listed, suggestion
 from hwml.methods.bayesnet.names import Lookup, plain_form
@@ -20,6 +21,7 @@ MOST_LEARNED_STATES = 1000
 class Column:
     words: list[str]  # The distinct ones; "" stands for a missing cell.
     index: Indices  # (n,) each cell's position among them
+    numeric: bool
 
 
 @dataclass(frozen=True)
@@ -44,10 +46,11 @@ class Cases:
         """(n, variables), with MISSING in an empty cell and for a variable without a column."""
         codes = np.full((len(network.names), self.sheet.n_rows), MISSING, code_type(network))
         for v, column in self.columns.items():
+            self._refuse_ambiguous(column, network.names[v], network.states[v])
             states = Lookup(network.states[v])
             positions = [states.get(word) if word else MISSING for word in column.words]
             if None in positions:
-                row = int(np.argmax(np.equal(np.array(positions), None)[column.index]))  # type: ignore[call-overload]
+                row = int(np.argmax(np.array([p is None for p in positions])[column.index]))
                 word = column.words[column.index[row]]
                 raise InputError(
                     f"{self.sheet.origin.row(row)}: {network.names[v]} has no state '{word}'. "
@@ -55,6 +58,17 @@ class Cases:
                 )
             codes[v] = np.array(positions, codes.dtype)[column.index]
         return codes.T
+
+    def _refuse_ambiguous(self, column: Column, name: str, states: tuple[str, ...]) -> None:
+        """A state such as `NA` cannot be told from a gap."""
+        among_numbers = spellings.MISSING_AMONG_NUMBERS if column.numeric else ()
+        for state in states if "" in column.words else ():
+            if state in spellings.MISSING or state.casefold() in among_numbers:
+                row = int(np.argmax(column.index == column.words.index("")))
+                raise InputError(
+                    f"{self.sheet.origin.row(row)}: {name} is read as missing, but '{state}' is "
+                    "both a state of it and a way to write a missing cell. Rename that state."
+                )
 
     def outcome(self) -> Outcome:
         """The table's size, what was left out of it, and the names of its rows."""
@@ -105,7 +119,7 @@ def _refuse_misspelt(file: str, unused: list[str], absent: list[str]) -> None:
 def _distinct(cells: Array) -> Column:
     if cells.dtype.kind == "f":
         values, index = np.unique(cells, return_inverse=True)
-        return Column(as_words(values).tolist(), index)
+        return Column(as_words(values).tolist(), index, True)
     words = cells.tolist()  # Hashing words is many times quicker than sorting them.
     positions = {word: position for position, word in enumerate(dict.fromkeys(words))}
-    return Column(list(positions), np.fromiter(map(positions.__getitem__, words), np.int32))
+    return Column(list(positions), np.fromiter(map(positions.__getitem__, words), np.int32), False)

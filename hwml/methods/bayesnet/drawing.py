@@ -21,7 +21,7 @@ from hwml.plotting.style import BLUE, GREY, RED, panels, short
 MOST_BOXES = 250
 MOST_BARS = 6  # In one box
 # In inches, which are the units of the axes.
-HEADING, LINE, PADDING, BAR, NUMBER, SPAN, TIP = 0.24, 0.135, 0.07, 0.4, 0.33, 0.5, 0.075
+HEADING, LINE, PADDING, BAR, NUMBER, SPAN, TIP = 0.24, 0.135, 0.06, 0.32, 0.3, 0.38, 0.075
 NAME_SIZE, STATE_SIZE = 8.5, 7.0
 
 Box = tuple[float, float, float, float]  # Left, top, right, bottom

@@ -10,7 +10,7 @@ from hwml.data.readers import read_named
 from hwml.errors import InputError, counted, listed
 from hwml.methods.bayesnet import learning
 from hwml.methods.bayesnet.cases import cases_of
-from hwml.methods.bayesnet.exact.propagation import TooWide
+from hwml.methods.bayesnet.exact.compiling import TooWide
 from hwml.methods.bayesnet.files import read_declarations, written
 from hwml.methods.bayesnet.files.declarations import graph_of, require_states
 from hwml.methods.bayesnet.files.tables import network_of
@@ -34,7 +34,8 @@ def fit(source: object, options: FitOptions) -> Outcome:
     codes = codes[codes.max(axis=1) != MISSING]
     if not len(codes):
         raise InputError(f"{cases.sheet.origin.name} has no filled cell to learn from.")
-    own = network_of(declared)[0] if all(variable.has_table for variable in declared) else None
+    guides = _hidden(codes) and all(variable.has_table for variable in declared)
+    own = network_of(declared)[0] if guides else None
     try:
         learned = _learned(graph, codes, own, options)
     except TooWide as error:
@@ -72,8 +73,7 @@ def _by_em(
     options: FitOptions,
 ) -> tuple[Fit[Network], Outcome]:
     """The file's own tables, where it has them, say which hidden state is which."""
-    hidden = set(np.flatnonzero(codes.max(axis=0) == MISSING).tolist())
-    counts = learning.family_counts(graph, codes)
+    hidden, counts = _hidden(codes), learning.family_counts(graph, codes)
     stopping = Stopping(options.max_iter, options.tol, len(codes))
 
     def climb(start: Network) -> Fit[Network]:
@@ -92,6 +92,10 @@ def _by_em(
         result, start = guided, "started from the network's own tables"
     names = listed([graph.names[v] for v in sorted(hidden)])
     return result, iterated(result) | Outcome(choices=(f"No row shows {names}. EM {start}.",))
+
+
+def _hidden(codes: Indices) -> set[int]:
+    return set(np.flatnonzero(codes.max(axis=0) == MISSING).tolist())
 
 
 def _unsupported(network: Network, counts: Vector) -> tuple[str, ...]:

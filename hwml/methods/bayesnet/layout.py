@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from statistics import fmean
 
 import numpy as np
 
@@ -42,7 +43,13 @@ def layered(heights: Sequence[float], arrows: Sequence[Arrow]) -> Layout:
     for node, column in enumerate(layer):
         columns[column].append(node)
     room = np.array([height + GAP for height in heights] + [LANE] * (len(layer) - len(heights)))
-    return Layout(layer, _levelled(_untangled(columns, before, after), before, after, room), routes)
+    guides = [
+        left + right or [node] for node, (left, right) in enumerate(zip(before, after, strict=True))
+    ]
+    for route in routes.values():
+        for point in route[1:-1] if len(route) > 3 else ():
+            guides[point] = route[1:-1]  # A long arrow runs level.
+    return Layout(layer, _levelled(_untangled(columns, before, after), guides, room), routes)
 
 
 def _layers(count: int, arrows: Sequence[Arrow]) -> list[int]:
@@ -67,7 +74,7 @@ def _untangled(columns: Links, before: Links, after: Links) -> Links:
         links, step = (after, -1) if sweep % 2 else (before, 1)
         for column in columns[::step]:
             pull = {n: [place[m] for m in links[n] or before[n] + after[n] or [n]] for n in column}
-            column.sort(key=lambda node: sum(pull[node]) / len(pull[node]))
+            column.sort(key=lambda node: fmean(pull[node]))
             place.update((node, (i + 0.5) / len(column)) for i, node in enumerate(column))
         if (count := sum(_crossings(column, after, place) for column in columns)) < fewest:
             best, fewest = [list(column) for column in columns], count
@@ -79,8 +86,8 @@ def _crossings(column: list[int], after: Links, place: dict[int, float]) -> int:
     return int(np.triu(ends[:, None] > ends).sum())
 
 
-def _levelled(columns: Links, before: Links, after: Links, room: Vector) -> Vector:
-    """Move each node towards its neighbours' height, as far as the order of its layer allows."""
+def _levelled(columns: Links, guides: Links, room: Vector) -> Vector:
+    """Move each node towards its guides' height, as far as the order of its layer allows."""
     y = np.zeros(len(room))
     stacks = [np.cumsum(room[column]) - room[column] / 2 for column in columns]
     for column, stack in zip(columns, stacks, strict=True):
@@ -88,8 +95,8 @@ def _levelled(columns: Links, before: Links, after: Links, room: Vector) -> Vect
     reach = 0.55 * max(room[column].sum() for column in columns)
     for sweep in range(SWEEPS):
         for column, stack in list(zip(columns, stacks, strict=True))[:: -1 if sweep % 2 else 1]:
-            around = [before[node] + after[node] or [node] for node in column]
-            wanted = np.array([sum(y[m] for m in nodes) / len(nodes) for nodes in around])
+            levels = y.tolist()
+            wanted = np.array([fmean([levels[m] for m in guides[node]]) for node in column])
             # The mean of the closest rising sequences from above and from below keeps the order.
             slack = wanted - stack
             rising = (np.maximum.accumulate(slack) + np.minimum.accumulate(slack[::-1])[::-1]) / 2

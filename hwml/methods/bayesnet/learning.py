@@ -6,9 +6,14 @@ import numpy as np
 
 from hwml.core.acceleration import accelerated
 from hwml.core.iteration import Fit, Step, Stopping, iterate
-from hwml.core.threads import in_threads
 from hwml.core.types import Indices, Vector
-from hwml.methods.bayesnet.exact.batches import Batch, batches, distinct_rows, expected_counts
+from hwml.methods.bayesnet.exact.batches import (
+    Batch,
+    batches,
+    distinct_rows,
+    expected_counts,
+    over_batches,
+)
 from hwml.methods.bayesnet.network import MISSING, Network
 
 SOFTENING = 0.02  # Of a start, towards uniform: EM can never leave a probability of 0.
@@ -43,14 +48,14 @@ def family_counts(network: Network, codes: Indices) -> Vector:
         if states.min(initial=0) == MISSING:
             states = states[:, states.min(axis=0) != MISSING]
         cells = np.ravel_multi_index(tuple(states), table.shape)
-        table.flat = np.bincount(cells, minlength=table.size)
+        table.flat[:] = np.bincount(cells, minlength=table.size)
     return counts
 
 
 def expectation(network: Network, seen: Observations) -> tuple[float, Vector]:
     """The log-likelihood and the expected counts (docs/theory/bayesian-networks.md, equation 7)."""
     log_likelihood, counts = _weighted_log(seen.counts, network), seen.counts.copy()
-    for part in in_threads(lambda b: expected_counts(network, b, seen.weights), seen.incomplete):
+    for part in over_batches(lambda b: expected_counts(network, b, seen.weights), seen.incomplete):
         log_likelihood += part[0]
         counts += part[1]
     return log_likelihood, counts

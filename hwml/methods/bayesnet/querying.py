@@ -11,7 +11,7 @@ from hwml.core.types import Array
 from hwml.data.sheet import Sheet
 from hwml.errors import InputError
 from hwml.methods.bayesnet.exact import queries
-from hwml.methods.bayesnet.exact.propagation import TooWide
+from hwml.methods.bayesnet.exact.compiling import TooWide
 from hwml.methods.bayesnet.exact.queries import Findings
 from hwml.methods.bayesnet.files import read_declarations
 from hwml.methods.bayesnet.files.tables import network_of

@@ -1,7 +1,8 @@
 """Exact answers for many cases at once: the cases are one more axis of every message."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -14,9 +15,11 @@ from hwml.methods.bayesnet.exact.compiling import (
     compile_marginals,
     compile_tree,
 )
-from hwml.methods.bayesnet.exact.propagation import affordable, fixed_last, propagate
+from hwml.methods.bayesnet.exact.propagation import fixed_last, propagate
 from hwml.methods.bayesnet.exact.queries import read_marginals
 from hwml.methods.bayesnet.network import MISSING, Network
+
+Value = TypeVar("Value")
 
 BATCH_CELLS = 2**22
 MOST_CASES = 2048  # In a batch: enough to hide Python's overhead, few enough to stay in cache.
@@ -27,6 +30,17 @@ class Batch:
     rows: Indices
     evidence: dict[int, Indices]
     trees: list[tuple[Compiled, list[int]]]
+
+    @property
+    def cells(self) -> int:
+        """What one case keeps in memory."""
+        return max(compiled.affordable().stored for compiled, _ in self.trees)
+
+
+def over_batches(work: Callable[[Batch], Value], parts: list[Batch]) -> Iterator[Value]:
+    """On threads, except for wide trees: those take turns at the memory, and BLAS has the cores."""
+    wide = any(batch.cells > BATCH_CELLS for batch in parts)
+    return map(work, parts) if wide else in_threads(work, parts)
 
 
 def batches(
@@ -65,8 +79,7 @@ def distinct_rows(matrix: Indices) -> tuple[Indices, Indices]:
 
 
 def _cut(group: Batch) -> Iterator[Batch]:
-    cells = max(affordable(compiled).stored for compiled, _ in group.trees)
-    length = min(max(BATCH_CELLS // (cells + 1), 1), MOST_CASES)
+    length = min(max(BATCH_CELLS // (group.cells + 1), 1), MOST_CASES)
     for start in range(0, len(group.rows), length):
         part = slice(start, start + length)
         evidence = {v: column[part] for v, column in group.evidence.items()}
@@ -89,7 +102,7 @@ def case_marginals(
         return len(batch.rows)
 
     with progress("Cases", len(codes)) as advance:
-        for count in in_threads(answer, batches(network, codes, targets)):
+        for count in over_batches(answer, batches(network, codes, targets)):
             advance(count)
     return log_evidence, posteriors
 
@@ -109,7 +122,8 @@ def expected_counts(network: Network, batch: Batch, weights: Vector) -> tuple[fl
         free = table.shape[: table.ndim - len(index)]
         posterior = np.broadcast_to(posterior.reshape(*free, -1), (*free, len(weights)))
         if index:
-            np.add.at(table, (..., *np.broadcast_arrays(*index, weights)[:-1]), posterior * weights)
+            cells: Any = (..., *(np.broadcast_to(states, len(weights)) for states in index))
+            np.add.at(table, cells, posterior * weights)
         else:
             table += posterior @ weights
     return float(np.sum(log_evidence * weights)), counts

@@ -8,10 +8,17 @@ from math import inf
 
 import numpy as np
 
+from hwml.core.memory import require_memory
+from hwml.errors import InputError
 from hwml.methods.bayesnet.exact.junction import Tree, junction_tree
+from hwml.methods.bayesnet.exact.ordering import MOST_IN_CLIQUE
 from hwml.methods.bayesnet.network import MISSING, Evidence, Network
 
 OVERHEAD = 40_000  # Cells that are multiplied in the time it takes to compile one variable.
+
+
+class TooWide(InputError):
+    """The junction tree does not fit in memory. Whoever catches it adds the fix."""
 
 
 @dataclass(frozen=True)
@@ -25,7 +32,28 @@ class Compiled:
     tree: Tree | None  # None where it is too wide for any machine.
 
     def cost(self, uses: float) -> float:
-        return inf if self.tree is None else uses * self.tree.work + OVERHEAD * len(self.variables)
+        try:
+            return uses * self.affordable().work + OVERHEAD * len(self.variables)
+        except TooWide:
+            return inf
+
+    def affordable(self, *, whole_cliques: bool = False) -> Tree:
+        """The tree, if one case of it fits in memory. Logarithms need each clique whole."""
+        job, tree = "The network is too wide: exact inference", self.tree
+        if tree is None:
+            raise TooWide(
+                f"{job} needs a table of more than {MOST_IN_CLIQUE} variables, and so over 2 PB "
+                "of memory."
+            )
+        # The messages up, those down, and the copies that a product makes of its operands.
+        cells = 3 * tree.stored
+        if whole_cliques:
+            cells = 2 * tree.stored + 2 * max((clique[2] for clique in tree.cliques), default=0)
+        try:
+            require_memory(8.0 * cells, job, "")
+        except InputError as error:
+            raise TooWide(str(error).strip()) from None
+        return tree
 
 
 def compile_tree(
@@ -65,12 +93,14 @@ def compile_marginals(
     waiting = set(targets)
     below = waiting - network.ancestors(evidence)
     lowest = sorted(below - network.ancestors(p for v in below for p in network.parents[v]))
-    if len(lowest) < 2 or budget < len(lowest) * OVERHEAD * (len(whole.variables) - len(below) + 9):
+    in_each = len(whole.variables) - len(below) + 1  # Variables, at the least
+    if len(lowest) < 2 or budget < 2 * OVERHEAD * max(len(lowest) * in_each, len(whole.variables)):
         return one
-    several = []
+    several, spent = [], 0.0
     for v in lowest:
         part = compile_tree(network, evidence, [v], uses=uses)
-        if part.tree is None or (budget := budget - part.cost(uses)) < 0:
+        spent += part.cost(uses)
+        if spent >= budget:
             return one
         several.append((part, sorted(waiting.intersection(part.variables))))
         waiting.difference_update(part.variables)

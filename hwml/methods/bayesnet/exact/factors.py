@@ -14,7 +14,7 @@ import numpy as np
 from hwml.core.types import Array
 
 MOST_REACH = 660.0  # exp(±708) is the range of a float.
-RESCALED_FROM = 250.0
+RESCALED_FROM = 300.0
 MATRIX_PRODUCT_FROM = 12_000  # Cells from which BLAS repays the rearranging of its operands.
 
 Factor: TypeAlias = tuple[Array, Any, float]

@@ -5,9 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from hwml.core.memory import require_memory
-from hwml.core.types import Array
-from hwml.errors import InputError
+from hwml.core.types import Array, Indices
 from hwml.methods.bayesnet.exact.compiling import Compiled
 from hwml.methods.bayesnet.exact.factors import (
     LOGARITHMIC,
@@ -17,17 +15,11 @@ from hwml.methods.bayesnet.exact.factors import (
     Factor,
     Underflow,
 )
-from hwml.methods.bayesnet.exact.junction import Tree
 from hwml.methods.bayesnet.exact.messages import backtrack, collect, distribute, log_total
-from hwml.methods.bayesnet.exact.ordering import MOST_IN_CLIQUE
 from hwml.methods.bayesnet.network import MISSING, Evidence, Network
 
 Reading = tuple[int, int | None]
 """A leaf, and the variable of it whose posterior is wanted, or None for all of them jointly."""
-
-
-class TooWide(InputError):
-    """The junction tree does not fit in memory."""
 
 
 def propagate(
@@ -45,29 +37,10 @@ def maximize(
     network: Network, compiled: Compiled, evidence: Evidence
 ) -> tuple[float, dict[int, int]]:
     """The largest log P(x, evidence), and the states x of the unobserved variables that have it."""
-    tree = affordable(compiled, MAXIMUM)
+    tree = compiled.affordable(whole_cliques=True)
     with np.errstate(divide="ignore"):
         up = collect(tree, _leaves(network, compiled, evidence, MAXIMUM), MAXIMUM)
     return float(log_total(tree, up, MAXIMUM)), backtrack(tree, up)
-
-
-def affordable(compiled: Compiled, arithmetic: Arithmetic = SCALED) -> Tree:
-    """The tree, if one case of it fits in memory."""
-    tree = compiled.tree
-    if tree is None:
-        raise TooWide(
-            f"The network is too wide: exact inference needs a table over more than "
-            f"{MOST_IN_CLIQUE} variables, which would take over 2 PB of memory."
-        )
-    # The messages up, as much again down, and the copies that a product makes of its operands.
-    cells = 3 * tree.stored
-    if arithmetic is not SCALED:
-        cells = 2 * tree.stored + 2 * max((clique[2] for clique in tree.cliques), default=0)
-    try:
-        require_memory(8.0 * cells, "The network is too wide: exact inference", "")
-    except InputError as error:
-        raise TooWide(str(error).strip()) from None
-    return tree
 
 
 def _propagate(
@@ -77,7 +50,7 @@ def _propagate(
     readings: Sequence[Reading],
     arithmetic: Arithmetic,
 ) -> tuple[Any, list[Array]]:
-    tree = affordable(compiled, arithmetic)
+    tree = compiled.affordable(whole_cliques=arithmetic is not SCALED)
     up = collect(tree, _leaves(network, compiled, evidence, arithmetic), arithmetic)
     down = distribute(tree, up, [leaf for leaf, _ in readings], arithmetic)
     posteriors = []
@@ -105,10 +78,15 @@ def _leaves(
     for scope in compiled.extras:
         allowed = np.ones([network.sizes[v] for v in scope])
         if len(scope) == 1 and scope[0] in evidence:
-            seen = evidence[scope[0]]
-            allowed = 1.0 * ((np.arange(len(allowed))[:, None] == seen) | (seen == MISSING))
+            allowed = one_hot(len(allowed), evidence[scope[0]])
         leaves.append((encode(allowed), 0.0, 0.0))
     return leaves
+
+
+def one_hot(size: int, seen: int | Indices) -> Array:
+    """(states,) or (states, cases): 1 for the state seen, and for every state where none was."""
+    allowed: Array = np.equal.outer(np.arange(size), seen) | np.equal(seen, MISSING)
+    return allowed.astype(float)
 
 
 def fixed_last(

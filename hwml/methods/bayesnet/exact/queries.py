@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from hwml.core.types import Array
-from hwml.methods.bayesnet.exact.compiling import Compiled, compile_marginals, compile_tree
-from hwml.methods.bayesnet.exact.propagation import TooWide, affordable, maximize, propagate
+from hwml.methods.bayesnet.exact.compiling import Compiled, TooWide, compile_marginals, compile_tree
+from hwml.methods.bayesnet.exact.propagation import maximize, one_hot, propagate
 from hwml.methods.bayesnet.network import Evidence, Network
 
 Findings = Mapping[int, int]
@@ -30,15 +30,15 @@ def read_marginals(
 ) -> tuple[Any, dict[int, Array]]:
     """Each target's posterior: (states,), or (states, cases) where it differs by case."""
     for compiled, _ in trees:
-        affordable(compiled)
-    found = {}
+        compiled.affordable()
+    found: dict[int, Array] = {}
     for compiled, targets in trees:
         leaf = {v: position for position, v in enumerate(compiled.variables)}
         free = [v for v in targets if v not in compiled.fixed]
         log_evidence, read = propagate(network, compiled, evidence, [(leaf[v], v) for v in free])
         found.update(zip(free, read, strict=True))
         for v in compiled.fixed.intersection(targets):
-            found[v] = np.eye(network.sizes[v])[:, evidence.get(v, 0)]
+            found[v] = one_hot(network.sizes[v], evidence.get(v, 0))
     return log_evidence, found
 
 

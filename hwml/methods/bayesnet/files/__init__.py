@@ -13,7 +13,7 @@ from hwml.methods.bayesnet.network import Network
 from hwml.methods.outcome import Outcome
 
 MOST_BYTES = 256 * 2**20
-BIF_BLOCK = re.compile(rb"^\s*(?:network|variable)\s[^:{]*\{", re.MULTILINE)
+BIF_BLOCK = re.compile(rb"^[ \t]*(?:network|variable)\s[^:{]*\{", re.MULTILINE)
 
 
 def read_declarations(source: object) -> list[Declaration]:

@@ -87,7 +87,7 @@ def _variable(name: str, place: str, kind: re.Match[str] | None, words: Words) -
 
 
 def _fill(variable: Declaration, body: str, words: Words) -> None:
-    whole = []
+    whole: list[str] = []
     for entry in body.split(";"):
         head, bracket, numbers = entry.partition(")")
         if bracket and (head := head.lstrip()).startswith("("):
