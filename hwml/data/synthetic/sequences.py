@@ -35,7 +35,7 @@ def tracks(rng: np.random.Generator) -> Generated:
 
 
 def _path(transitions: Matrix, steps: int, rng: np.random.Generator) -> Indices:
-    path = [rng.integers(len(transitions))]
+    path = [int(rng.integers(len(transitions)))]
     while len(path) < steps:
         path.append(rng.choice(len(transitions), p=transitions[path[-1]]))
     return np.array(path)

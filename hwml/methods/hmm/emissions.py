@@ -31,8 +31,8 @@ LEEWAY = 4.0
 
 def default_family(cells: Vector) -> tuple[str, str]:
     """The family for a column of numbers in time order, and the reason."""
-    cells = cells[~np.isnan(cells)]
-    if (cells[:100] % 1).any() or (np.floor(cells) < cells).any():
+    cells = cells[np.isfinite(cells)]
+    if not len(cells) or (np.floor(cells) < cells).any():
         return "gaussian", "the values are not whole numbers"
     distinct = len(np.unique(cells))
     if distinct <= MOST_CODES and np.ptp(cells) < MOST_CODES + 2:

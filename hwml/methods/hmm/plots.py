@@ -42,9 +42,9 @@ def emissions(outcome: Outcome) -> Figure:
     """Each state's distribution, weighted by its share of the steps, over the data's."""
     arrays, shares = outcome.arrays, np.array(outcome.metrics["occupancy"])
     names, labels = shown_columns(outcome), state_labels(outcome)
-    title = f"The data, and the {outcome.metrics['emission']} emissions of "
+    title = f"The data beside what {counted(len(shares), 'state')} would emit"
     down, across = (2, 2) if len(names) == 4 else (1, len(names))
-    figure, grid = panels(title + counted(len(shares), "state"), down, across)
+    figure, grid = panels(title, down, across)
     for column, axes in enumerate(grid):
         axes.set(xlabel=names[column], ylabel="Density")
         if f"emission_edges_{column}" not in arrays:

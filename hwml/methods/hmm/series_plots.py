@@ -1,18 +1,20 @@
 """The plots of an `hmm` run that have time along the bottom."""
 
+from typing import Any
+
+import matplotlib.dates
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.dates import ConciseDateFormatter, date2num
 from matplotlib.figure import Figure
 
 from hwml.core.types import Array
 from hwml.errors import counted
 from hwml.methods.outcome import Outcome
 from hwml.plotting.panels import MOST_IN_LEGEND, MOST_TICKS, whole_ticks
-from hwml.plotting.style import BLUE, GREY, colour, marker, panels, short
+from hwml.plotting.style import GREY, colour, marker, panels, short
 
 WIDTH = 9.0
-MOST_JOINS = 60  # More lines than this between sequences would hide the data.
+MOST_LINES = 50  # More upright lines than this, at joins or changes of state, would hide the data.
 
 
 def shown_columns(outcome: Outcome) -> list[str]:
@@ -35,16 +37,16 @@ def series(outcome: Outcome) -> Figure:
     path, names = outcome.arrays["shown_path"], shown_columns(outcome)
     within = np.ones(len(path), bool)
     within[outcome.arrays.get("shown_joins", [])] = False
-    changes = counted(int(np.count_nonzero(np.diff(path)[within[1:]])), "time")
+    changes = int(np.count_nonzero(np.diff(path)[within[1:]]))
     which = "most likely path" if "shown_posteriors" in outcome.arrays else "sampled path"
-    title = f"The {which} changes state {changes} in {_span(outcome)}"
+    title = f"The {which} changes state {counted(changes, 'time')} in {_span(outcome)}"
     figure, grid = panels(title, len(names), size=(WIDTH, 2.0 + 1.7 * len(names)), sharex=True)
     times, size = _time_axis(outcome, grid), float(np.clip(60 / np.sqrt(len(path)), 2, 7))
     means = _by_column(outcome.metrics["means"])
     for column, axes in enumerate(grid):
         cells = outcome.arrays["shown_values"][:, column]
         axes.plot(times, np.where(within, cells, np.nan), color="0.78", linewidth=0.7)
-        if not _symbol_axis(outcome, axes, column):
+        if not _symbol_axis(outcome, axes, column) and changes <= MOST_LINES:
             level = means[path, column]
             axes.step(times, level, "k", where="mid", linewidth=0.9, label="the state's mean")
         for state, label in enumerate(state_labels(outcome)):
@@ -87,8 +89,8 @@ def forecast(outcome: Outcome) -> Figure:
         mean, lower, upper = (
             _by_column(metrics[f"forecast_{key}"])[:, 0] for key in ("means", "lower", "upper")
         )
-        top.fill_between(ahead, lower, upper, color=BLUE, alpha=0.2, lw=0, label="90% interval")
-        top.plot(ahead, mean, marker="o" if len(ahead) <= 60 else "", label="mean")
+        top.fill_between(ahead, lower, upper, color=GREY, alpha=0.25, lw=0, label="90% interval")
+        top.plot(ahead, mean, "k", marker="o" if len(ahead) <= 60 else "", label="mean")
         top.set_ylabel(name)
     top.legend(loc="upper left", bbox_to_anchor=(1, 1))
     _stack(outcome, bottom, np.append(ahead, len(ahead) + 1) - 0.5, states)
@@ -119,16 +121,18 @@ def _time_axis(outcome: Outcome, grid: list[Axes]) -> Array:
     """Label the bottom axis and mark the joins. Returns each shown step's place along it."""
     arrays, bottom = outcome.arrays, grid[-1]
     joins = arrays.get("shown_joins", np.array([]))
-    for axes in grid if 0 < len(joins) <= MOST_JOINS else ():
+    for axes in grid if 0 < len(joins) <= MOST_LINES else ():
         axes.vlines(joins + 0.5, 0, 1, GREY, ":", lw=1, transform=axes.get_xaxis_transform())
     if "shown_seconds" in arrays or "shown_times" in arrays:
         bottom.set_xlabel(short(arrays["time_columns"][0]) if arrays["columns_named"] else "Time")
         if "shown_times" in arrays:
             times: Array = arrays["shown_times"]
             return times
+        dates: Any = matplotlib.dates  # It has no type annotations.
         bottom.xaxis.axis_date()
-        bottom.xaxis.set_major_formatter(ConciseDateFormatter(bottom.xaxis.get_major_locator()))
-        return date2num((1e6 * arrays["shown_seconds"]).astype("datetime64[us]"))
+        locator = bottom.xaxis.get_major_locator()
+        bottom.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator))
+        return np.asarray(dates.date2num((1e6 * arrays["shown_seconds"]).astype("datetime64[us]")))
     bottom.set_xlabel("Step, with the sequences end to end" if len(joins) else "Step")
     whole_ticks(bottom)
     return np.arange(1.0, len(arrays["shown_path"]) + 1)

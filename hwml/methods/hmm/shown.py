@@ -48,7 +48,8 @@ def series(
 
 def emissions(named: NamedModel, values: Matrix) -> dict[str, Array]:
     """For each of the first columns: a histogram, and each state's density on a grid."""
-    sample, arrays = values[:: -(-len(values) // BINNED), :COLUMNS], {}
+    sample = values[:: -(-len(values) // BINNED), :COLUMNS]
+    arrays: dict[str, Array] = {}
     for column, (part, _) in enumerate(named.model.emitters[:COLUMNS]):
         cells = sample[:, column][~np.isnan(sample[:, column])]
         if not len(cells):

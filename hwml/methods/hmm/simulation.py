@@ -55,4 +55,5 @@ def mean_directions(part: Distribution, weights: Array) -> Array:
     from scipy.special import i0e, i1e
 
     kappa = part.parameters["concentration"]
-    return np.angle(weights @ (i1e(kappa) / i0e(kappa) * np.exp(1j * part.means)))
+    resultants = i1e(kappa) / i0e(kappa) * np.exp(1j * part.means)
+    return np.asarray(np.angle(weights @ resultants))

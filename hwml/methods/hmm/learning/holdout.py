@@ -12,7 +12,8 @@ from hwml.methods.outcome import Outcome
 
 def held_steps(data: Observations, share: float, seed: int) -> Array:
     """(steps,) whether each is held out."""
-    lengths, seen = data.sequences.timeline.lengths, ~np.isnan(data.values).all(axis=1)
+    lengths = data.sequences.timeline.lengths
+    seen = np.asarray(~np.isnan(data.values).all(axis=1))
     if len(lengths) > 1:
         total, noun = len(lengths), "sequence"
         drawn = np.random.default_rng(seed).permutation(total) < round(share * total)

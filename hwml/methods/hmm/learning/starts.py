@@ -58,7 +58,8 @@ def _points(values: Matrix, pooled: Product, rng: np.random.Generator) -> Matrix
             even = {"Poisson": np.sqrt, "gamma": np.log}.get(part.name, np.positive)(cells)
             moments = column_moments(even)
             coordinates.append((even - moments.mean) / moments.scale)
-    return np.nan_to_num(np.hstack(coordinates))
+    points: Matrix = np.nan_to_num(np.hstack(coordinates))
+    return points
 
 
 def _running_mean(points: Matrix, window: int) -> Matrix:

@@ -1,6 +1,8 @@
 """The observed columns of some sequences, as the numbers that a model emits."""
 
+import math
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -13,7 +15,7 @@ from hwml.data.sheet import Sheet
 from hwml.data.table import Table
 from hwml.errors import InputError, counted, listed
 from hwml.methods.hmm.emissions import FAMILIES, default_family
-from hwml.methods.hmm.model import NamedModel, Symbols
+from hwml.methods.hmm.model import NamedModel, Symbols, as_number
 from hwml.methods.hmm.options import FitOptions, SequenceOptions
 from hwml.methods.hmm.reading.sequences import Sequences, sequences, upright
 from hwml.methods.hmm.reading.symbols import coded, symbols_in
@@ -36,9 +38,9 @@ class Observations:
         if components is None:
             return self.values
         missing = np.isnan(self.values)
-        if (partial := missing.any(axis=1) & ~missing.all(axis=1)).any():
+        if (incomplete := missing.any(axis=1) & ~missing.all(axis=1)).any():
             raise InputError(
-                f"{self.sequences.timeline.place(int(partial.argmax()))} has a missing cell, and "
+                f"{self.sequences.timeline.place(int(incomplete.argmax()))} has a missing cell, and "
                 "--pca needs complete steps. --missing drop treats the others as gaps."
             )
         return components(self.values)
@@ -47,7 +49,7 @@ class Observations:
 def for_fitting(sheet: Sheet, options: FitOptions) -> Observations:
     """With each column's family as the options give it, or else as its values suggest."""
     found = sequences(upright(sheet), options)
-    sheet, asked = found.sheet, list(options.emission)
+    sheet, asked = found.sheet, list[str](options.emission)
     every = bool(options.columns) or ("categorical" in asked and len(asked) == len(found.columns))
     positions = found.columns if every else _numbers_first(sheet, found.columns)
     if len(asked) not in (0, 1, len(positions)):
@@ -80,8 +82,12 @@ def for_model(sheet: Sheet, options: SequenceOptions, named: NamedModel) -> Obse
     found = sequences(sheet, options, positions)
     if not positions:
         positions = found.columns
-        if len(positions) != len(families) and not options.columns and not named.symbols:
-            positions = _numbers_first(sheet, positions)
+        if len(positions) != len(families) and not options.columns:
+            numbers = _numbers_first(sheet, positions)
+            wordy = len(named.symbols) == len(families) and all(
+                math.isnan(as_number(symbols[0])) for symbols in named.symbols.values()
+            )
+            positions = [p for p in positions if p in sheet.words] if wordy else numbers
     if len(positions) != len(families):
         raise InputError(
             f"The model emits {counted(len(families), 'column')}, but {sheet.origin.name} gives "
@@ -141,9 +147,8 @@ def _observations(
     cells, missing = in_memory(table.values), missing_counts(table)
     for column, family in enumerate(families):
         if family not in ("categorical", "gaussian"):
-            FAMILIES[family].require_support(
-                cells[:, column : column + 1], lambda row, _, at=column: table.cell(row, at)
-            )
+            alone = replace(table, columns=table.columns[column : column + 1])
+            FAMILIES[family].require_support(cells[:, column : column + 1], alone.cell)
     observed = len(cells)
     if missing is not None:
         gap = missing > 0 if options.missing else missing == len(positions)
@@ -172,5 +177,5 @@ def _table(
         return replace(table, values=sheet.matrix(positions))
     columns = [sheet.column(position) for position in positions]
     for column, own in symbols.items():
-        columns[column] = coded(columns[column], own, lambda row, at=column: table.cell(row, at))
+        columns[column] = coded(columns[column], own, partial(table.cell, column=column))
     return replace(table, values=np.column_stack(columns))

@@ -1,4 +1,7 @@
-"""Recognising the columns that tell the time or name the sequences, when no option says."""
+"""Recognising the columns that tell the time or name the sequences, when no option says.
+
+Each function picks among the `free` positions, and returns none if no column looks the part.
+"""
 
 import re
 
@@ -17,18 +20,18 @@ FEWEST_INTERVALS = 8  # In fewer, a measurement may rise evenly by chance.
 
 def date_columns(sheet: Sheet, free: list[int]) -> list[int]:
     """The first column of dates, with the column of clock times that goes with it, if any."""
-    days, clocks = [], []
+    examples = {}
     for position in free:
         cells = sheet.words.get(position, np.array([], str))[:LOOKED_AT]
-        first = cells[cells != ""][:1]
-        if len(first) and DATE_LIKE.search(first[0]) and spellings(str(first[0])):
-            (clocks if re.match(r"\d+:", first[0]) else days).append((position, ":" in first[0]))
-    if days and (days[0][1] or not clocks):
-        return [days[0][0]]
-    return [position for position, _ in days[:1] + clocks[:1]]
+        first = next((str(cell) for cell in cells if cell), "")
+        if DATE_LIKE.search(first) and spellings(first):
+            examples[position] = first
+    clocks = [position for position, word in examples.items() if re.match(r"\d+:", word)]
+    days = [position for position in examples if position not in clocks]
+    return days[:1] if days and ":" in examples[days[0]] else days[:1] + clocks[:1]
 
 
-def group_column(sheet: Sheet, free: list[int]) -> int | None:
+def group_column(sheet: Sheet, free: list[int]) -> list[int]:
     """The first column of words or whole numbers that holds each value in one run of rows."""
     for position in free:
         if sheet.names[position].casefold() in TIME_HEADINGS or position in sheet.faults:
@@ -38,17 +41,17 @@ def group_column(sheet: Sheet, free: list[int]) -> int | None:
             cells = cells[cells != ""]
         else:
             cells, fewest = sheet.column(position), 2 if _is_id(sheet.names[position]) else 3
-            if (cells[:LOOKED_AT] % 1 > 0).any():
+            if (np.floor(cells[:LOOKED_AT]) < cells[:LOOKED_AT]).any():
                 continue
             cells = cells[~np.isnan(cells)]
         heads = cells[1:][cells[1:] != cells[:-1]]
         runs = len(heads) + 1
-        if fewest <= runs <= len(cells) / 2 and len(np.unique([cells[0], *heads])) == runs:
-            return position
-    return None
+        if fewest <= runs <= len(cells) / 2 and len(np.unique(np.append(heads, cells[:1]))) == runs:
+            return [position]
+    return []
 
 
-def counting_column(sheet: Sheet, free: list[int], groups: Array | None) -> int | None:
+def counting_column(sheet: Sheet, free: list[int], groups: Array | None) -> list[int]:
     """The first column of numbers that is headed as a time, or runs one way in even steps."""
     head = sheet.numbers[:LOOKED_AT]
     codes = np.zeros(len(head), int) if groups is None else group_codes(groups[:LOOKED_AT])[0]
@@ -58,14 +61,14 @@ def counting_column(sheet: Sheet, free: list[int], groups: Array | None) -> int 
         if position in sheet.words or position == sheet.row_names:
             continue
         if sheet.names[position].casefold() in TIME_HEADINGS:
-            return position
+            return [position]
         intervals = np.diff(head[rows, sheet.numeric[position]])[within]
         intervals = intervals[~np.isnan(intervals)]
         if len(intervals) >= FEWEST_INTERVALS and (usual := np.median(intervals)) != 0:
             ratios = intervals / usual
             if ratios.min() > 0 and np.mean(np.abs(ratios - 1) < 0.05) > 0.6:
-                return position
-    return None
+                return [position]
+    return []
 
 
 def _is_id(heading: str) -> bool:

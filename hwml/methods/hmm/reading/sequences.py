@@ -40,42 +40,46 @@ def upright(sheet: Sheet) -> Sheet:
 
 def sequences(sheet: Sheet, options: SequenceOptions, observed: Collection[int] = ()) -> Sequences:
     """`observed` are columns that a model names, which so can have no other role."""
-    classes, taken = None, []
-    if options.labels is not None:
-        classes, taken = column_or_file(sheet, options.labels, "labels")
-    group = None if options.group is None else find_column(sheet, options.group)
-    time = find_columns(sheet, options.time)
+    labels = options.labels
+    classes, labelling = (None, []) if labels is None else column_or_file(sheet, labels, "labels")
     dropped = find_columns(sheet, options.drop)
-    taken += dropped
-    wanted = {*observed, *find_columns(sheet, options.columns)}
-
-    def free() -> list[int]:
-        """The columns that may yet be given a role, so long as that leaves one to observe."""
-        left = [p for p in range(len(sheet.names)) if p not in (*taken, *time, group)]
-        spare = wanted or len(set(left) - {sheet.row_names}) > 1 or sheet.row_names in left
-        return [position for position in left if position not in wanted] if spare else []
-
-    choices = []
-    time = time or roles.date_columns(sheet, free())
-    if group is None and (group := roles.group_column(sheet, free())) is not None:
-        choices.append(f"Sequences by {_quoted(sheet, [group])}: each value is one run of rows.")
-    groups = None if group is None else sheet.column(group)
-    if not time and (counting := roles.counting_column(sheet, free(), groups)) is not None:
-        time = [counting]
-    grouping = [] if group is None else [group]
-    columns = chosen_columns(sheet, options, [*taken, *time, *grouping], words=True)
+    time, group = _time_and_group(sheet, options, [*labelling, *dropped], observed)
+    columns = chosen_columns(sheet, options, [*labelling, *time, *group], words=True)
     if not columns:
         raise InputError(f"{sheet.origin.name} has no column left to observe. See `hwml inspect`.")
-    rows = _placed_rows(sheet, [*time, *grouping], columns)
-    times = _times(sheet, time, rows) if time else None
-    laid = timeline(sheet.origin, rows, None if groups is None else groups[rows], times)
-    if time and laid.step_size:
+    rows = _placed_rows(sheet, [*time, *group], columns)
+    groups = sheet.column(group[0])[rows] if group else None
+    laid = timeline(sheet.origin, rows, groups, _times(sheet, time, rows) if time else None)
+    choices = []
+    if group and options.group is None:
+        choices.append(f"Sequences by {_quoted(sheet, group)}: each value is one run of rows.")
+    if laid.step_size:
         choices.append(f"Time from {_quoted(sheet, time)}, in steps of {laid.step_size}.")
-    uses = {"time": time, "group": grouping, "dropped": dropped}
+    uses = {"time": time, "group": group, "dropped": dropped}
     names = {f"{use}_columns": np.array([sheet.names[p] for p in uses[use]], str) for use in uses}
     names["time_step"] = np.array(laid.step_size)
     known = None if classes is None else as_words(classes)
     return Sequences(sheet, laid, columns, names, known, tuple(choices))
+
+
+def _time_and_group(
+    sheet: Sheet, options: SequenceOptions, unused: list[int], observed: Collection[int]
+) -> tuple[list[int], list[int]]:
+    """The columns that the options give these roles, or else that look the part."""
+    time = find_columns(sheet, options.time)
+    group = [] if options.group is None else [find_column(sheet, options.group)]
+    wanted = {*observed, *find_columns(sheet, options.columns)}
+
+    def free() -> list[int]:
+        """The columns that may yet be given a role, so long as that leaves one to observe."""
+        left = set(range(len(sheet.names))) - {*unused, *time, *group}
+        observable = left - {sheet.row_names}
+        return sorted(left - wanted if wanted or len(observable) > 1 else left - observable)
+
+    time = time or roles.date_columns(sheet, free())
+    group = group or roles.group_column(sheet, free())
+    groups = sheet.column(group[0]) if group else None
+    return time or roles.counting_column(sheet, free(), groups), group
 
 
 def _placed_rows(sheet: Sheet, placing: list[int], observed: list[int]) -> Indices:

@@ -25,7 +25,7 @@ def coded(cells: Array, symbols: Sequence[str], place: Callable[[int], str]) -> 
     """Each cell's position among the symbols; NaN where it is missing."""
     distinct = np.unique(cells)
     code = _coder(symbols)
-    known = np.array([code(word) for word in as_words(distinct).tolist()])
+    known = np.array([code(word) for word in as_words(distinct).tolist()], float)
     codes: Vector = known[np.searchsorted(distinct, cells)]
     if (unknown := codes < 0).any():
         row = int(unknown.argmax())

@@ -60,9 +60,7 @@ class Timeline:
 
 def timeline(origin: Origin, rows: Indices, groups: Array | None, times: Array | None) -> Timeline:
     """`groups` and `times` are those of these `rows`. Groups keep the order they first come in."""
-    codes, names = np.zeros(len(rows), np.intp), None
-    if groups is not None:
-        codes, names = group_codes(groups)
+    codes, names = (np.zeros(len(rows), np.intp), None) if groups is None else group_codes(groups)
     order = np.argsort(codes, kind="stable") if times is None else np.lexsort((times, codes))
     laid = Timeline(origin, np.bincount(codes), names)
     if times is None and rows[-1] == len(rows) - 1 and (np.diff(order) == 1).all():

@@ -5,22 +5,23 @@ import math
 from hwml.core.compiled import vector_kernel
 from hwml.core.types import Array, Matrix, Vector
 
-RESCALE = 1e-30  # A message is brought back to sum 1 once it is smaller than this.
-SAFE = 1e-130  # Beside predictions this large, whatever underflows is far below rounding.
+RESCALE = 1e-20  # A message is brought back to sum 1 once it is smaller than this.
+# A likelihood under 1e-100 of its step's best counts as 0, which keeps out slow subnormal numbers.
+CUTOFF = 1e-100
+SAFE = 1e-40  # While every prediction is this large, what is cut off is far below rounding.
 
 
 @vector_kernel
-def subtract_peaks(log_likelihoods: Matrix, out: Matrix) -> float:
-    """out[t] = column t less its largest entry. Returns the sum of those entries."""
+def subtract_peaks(log_likelihoods: Matrix, floor: float, out: Matrix) -> float:
+    """out[t] = column t less its largest entry; at least `floor`. Returns those entries' sum."""
     total = 0.0
     for t in range(out.shape[0]):
         peak = -math.inf
         for j in range(out.shape[1]):
             peak = max(peak, log_likelihoods[j, t])
-        if peak == -math.inf:
-            peak = 0.0
         for j in range(out.shape[1]):
-            out[t, j] = log_likelihoods[j, t] - peak
+            relative = log_likelihoods[j, t] - peak
+            out[t, j] = relative if relative > floor else floor
         total += peak
     return total
 
@@ -32,7 +33,7 @@ def sweep(
     """out[t] ∝ likelihoods[t] * (into @ out[t - 1]), or with out[t + 1] if `back` is 1.
 
     `first` stands for the product at each sequence's start. Returns the log of the sequences'
-    total mass, or NaN where underflow might have mattered.
+    total mass, or NaN where the cutoff might have mattered.
     """
     n, states = likelihoods.shape
     log_mass = 0.0
@@ -41,7 +42,7 @@ def sweep(
         total, least = 0.0, 1.0
         if joins[t + back]:
             for j in range(states):
-                out[t, j] = first[j] * likelihoods[t, j]
+                out[t, j] = first[j] * likelihoods[t, j] if likelihoods[t, j] > CUTOFF else 0.0
                 total += out[t, j]
         else:
             before = t + 1 if back else t - 1
@@ -50,7 +51,7 @@ def sweep(
                 for i in range(states):
                     predicted += into[j, i] * out[before, i]
                 least = min(least, predicted)
-                joint = predicted * likelihoods[t, j]
+                joint = predicted * (likelihoods[t, j] if likelihoods[t, j] > CUTOFF else 0.0)
                 out[t, j] = joint
                 total += joint
         if least < SAFE or total < SAFE:

@@ -67,9 +67,10 @@ class Trellis:
     def _fill(self, lattice: Matrix, density: Density, exponentiate: bool = False) -> float:
         """Each step's log-likelihoods less their largest. Returns the sum of what was taken."""
         subtract_peaks = scaled.subtract_peaks.sized(self.work)
+        floor = math.log(scaled.CUTOFF / 2) if exponentiate else -math.inf
 
         def step(block: Matrix, out: Matrix) -> float:
-            peaks = subtract_peaks(np.ascontiguousarray(density(block)), out)
+            peaks = subtract_peaks(np.ascontiguousarray(density(block)), floor, out)
             if exponentiate:
                 np.exp(out, out=out)
             return peaks

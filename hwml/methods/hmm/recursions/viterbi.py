@@ -2,17 +2,20 @@
 
 import math
 
+import numpy as np
+
 from hwml.core.compiled import kernel
 from hwml.core.types import Array, Indices, Matrix, Vector
 
 FAR = -1e4  # Scores are brought back to 0 from here, so that their differences keep their digits.
+MANY = 8  # States from which vector instructions pay.
 
 
 @kernel
 def best_path(
     lattice: Matrix, log_initial: Vector, log_into: Matrix, joins: Array, path: Indices
 ) -> float:
-    """Fill in `path` from the log-likelihoods in `lattice`, and return its log probability.
+    """Fill in `path` from log-likelihoods of at most 0, and return its log probability.
 
     The lattice ends as the best score of any path to each state. No pointers are kept: the way
     back repeats the comparison for the one state that needs it. Of equal states, the first wins.
@@ -24,10 +27,17 @@ def best_path(
         for j in range(states):
             if joins[t]:
                 best = log_initial[j]
-            else:
+            elif states < MANY:
                 best = -math.inf
                 for i in range(states):
                     best = max(best, lattice[t - 1, i] + log_into[j, i])
+            else:
+                # No score is above 0, so the largest has the smallest bits. The compiler uses
+                # vector instructions for the least of some integers, but not of some floats.
+                bits = np.float64(-math.inf).view(np.uint64)
+                for i in range(states):
+                    bits = min(bits, np.float64(lattice[t - 1, i] + log_into[j, i]).view(np.uint64))
+                best = np.uint64(bits).view(np.float64)
             best += lattice[t, j]
             lattice[t, j] = best
             peak = max(peak, best)
