@@ -9,13 +9,16 @@ import numpy as np
 
 from hwml.core.distributions.base import Statistics
 from hwml.core.distributions.columnwise import Columnwise, Linear
+from hwml.core.distributions.floors import (
+    CANCELLED,
+    FAR,
+    NEUTRAL,
+    at_floor,
+    floored_variances,
+    units,
+)
 from hwml.core.moments import column_moments
 from hwml.core.types import Array, Indices, Matrix, Rows, Vector
-
-FLOOR = 1e-22  # The least variance, as a share of its column's.
-FAR = 1e5  # Squared standard deviations from the origin at which its products lose five digits.
-CANCELLED = 1e-14  # The share of a squared mean that taking it from a mean square may leave.
-NEUTRAL = 1 / (2 * np.pi)  # As a constant column's variance, it adds 0 to every log density.
 
 
 @dataclass(frozen=True)
@@ -59,7 +62,7 @@ class DiagonalNormal(Columnwise):
 
     @property
     def collapsed(self) -> Array:
-        return np.asarray((self.variance <= 2 * FLOOR * self.spread).any(axis=1))
+        return at_floor(self.variance, self.spread)
 
     @property
     def width(self) -> int:
@@ -105,7 +108,7 @@ class DiagonalNormal(Columnwise):
     def _matching(self, averages: Array) -> dict[str, Matrix]:
         offset, square = averages
         variance = np.maximum(square - offset**2, CANCELLED * offset**2) + self.ridge * self.spread
-        variance = np.where(self.spread > 0, np.maximum(variance, FLOOR * self.spread), NEUTRAL)
+        variance = floored_variances(variance, self.spread)
         return {"mean": (self.mean if self._apart else self.origin) + offset, "variance": variance}
 
     def updated(self, statistics: Statistics) -> Self:
@@ -123,16 +126,12 @@ class DiagonalNormal(Columnwise):
     def sample(self, labels: Indices, rng: np.random.Generator) -> Matrix:
         return rng.normal(self.mean[labels], np.sqrt(self.variance[labels]))
 
-    @property
-    def _unit(self) -> Vector:
-        return np.where(self.spread > 0, self.spread, NEUTRAL)
-
     def pack(self) -> Vector:
-        offset = (self.mean - self.origin) / np.sqrt(self._unit)
-        return np.ravel([offset, np.log(self.variance / self._unit) / 2])
+        unit = units(self.spread)
+        return np.ravel([(self.mean - self.origin) / unit, np.log(self.variance / unit**2) / 2])
 
     def unpack(self, vector: Vector) -> Self | None:
-        offset, log_scale = vector.reshape(2, self.k, -1)
-        mean = self.origin + offset * np.sqrt(self._unit)
-        model = replace(self, mean=mean, variance=np.exp(2 * log_scale) * self._unit)
+        (offset, log_scale), unit = vector.reshape(2, self.k, -1), units(self.spread)
+        variance = (np.exp(log_scale) * unit) ** 2
+        model = replace(self, mean=self.origin + offset * unit, variance=variance)
         return None if model.collapsed.any() else model.if_valid()

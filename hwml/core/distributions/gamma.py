@@ -123,4 +123,5 @@ def _log_peak(shape: Matrix) -> Matrix:
 
     t = 1 / shape
     series = np.log(shape / (2 * np.pi)) / 2 - t * (1 / 12 - t**2 * (1 / 360 - t**2 / 1260))
-    return np.where(shape > SERIES_FROM, series, shape * (np.log(shape) - 1) - gammaln(shape))
+    direct: Matrix = shape * (np.log(shape) - 1) - gammaln(shape)
+    return np.where(shape > SERIES_FROM, series, direct)

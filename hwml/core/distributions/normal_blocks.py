@@ -1,12 +1,13 @@
-"""Two ways for full-covariance normals to see a block of rows.
+"""Three ways for full-covariance normals to see a block of rows.
 
-Both give (K, n) log densities, and weighted sums of 1, r and r rᵀ for the residuals r from a
-centre. `Quadratic` is the quick one for many components in few columns. `Residuals` loses no
-digits however far apart the components are, and allows missing cells.
+Each gives (K, n) log densities, and weighted sums of 1, r and r rᵀ for the residuals r from a
+centre. `Quadratic` is quick for many components in few columns, and `Shared` for a tied covariance.
+`Residuals` loses no digits however far apart the components are, and allows missing cells.
 """
 
 from dataclasses import dataclass
 from functools import cache, cached_property
+from typing import TypeAlias
 
 import numpy as np
 
@@ -69,6 +70,26 @@ class Quadratic:
         return sums[:, 0], sums[:, 1 : side + 1], scatter
 
 
+class Shared:
+    """The residuals from the shared centre, whitened once for all the components."""
+
+    def __init__(self, block: Matrix, normals: Whitened) -> None:
+        self.normals, self.residuals = normals, block - normals.centre[0]
+
+    def log_density(self, out: Matrix | None) -> Matrix:
+        normals, whitener = self.normals, self.normals.whitener[0]
+        white, means = self.residuals @ whitener.T, (normals.mean - normals.centre) @ whitener.T
+        total: Matrix = np.matmul(means, white.T, out=out)
+        total -= np.einsum("ij,ij->i", white, white) / 2
+        total += (normals.log_peak - np.einsum("ij,ij->i", means, means) / 2)[:, None]
+        return total
+
+    def statistics(self, weights: Matrix) -> Statistics:
+        """The outer products are summed over the components too."""
+        weighted = self.residuals * np.sqrt(weights.sum(axis=0))[:, None]
+        return weights.sum(axis=1), weights @ self.residuals, (weighted.T @ weighted)[None]
+
+
 class Residuals:
     """Each row less each mean, with missing cells at their expectation given the rest."""
 
@@ -115,6 +136,9 @@ class Residuals:
             for gaps, covariances in unknown:
                 scatter[k] += gaps.scatter(covariances, weight, len(residuals))
         return count, sums, scatter
+
+
+Features: TypeAlias = Quadratic | Shared | Residuals
 
 
 @cache

@@ -21,8 +21,8 @@ class RawOptions(TableOptions):
     def _only_for_the_normal(cls, value: object) -> object:
         if value:
             raise ValueError(
-                "centring would take the values out of this distribution's support, so it is "
-                "only for --method normal"
+                "Centring would take the values out of this distribution's support, so it is "
+                "only for --method normal."
             )
         return value
 
@@ -46,7 +46,7 @@ class BernoulliOptions(ColumnOptions):
     @classmethod
     def _two_above_zero(cls, prior: tuple[float, ...]) -> tuple[float, ...]:
         if prior and (len(prior) != 2 or min(prior) <= 0):
-            raise ValueError("give two numbers above 0, such as 3,3")
+            raise ValueError("Give two numbers above 0, such as 3,3.")
         return prior
 
 
@@ -89,7 +89,7 @@ FAMILY = Family(
             "Counts that vary more than Poisson ones.", RawOptions, "negative_binomial"
         ),
         "bernoulli-evidence": Method(
-            "Whether 0/1 columns are fair, share one p or each have their own.",
+            "Are 0/1 columns fair, alike, or each its own?",
             RawOptions,
             "tasks:bernoulli_evidence",
             marginalizes=True,

@@ -22,7 +22,7 @@ from hwml.plotting.panels import (
 )
 from hwml.plotting.style import BLUE, GREY, ORANGE, SKY, panels, short
 
-MOST_BARS = 60
+MOST_BARS = 40
 MODELS = {"fair": "every p is 1/2", "shared": "one unknown p", "separate": "a p for each column"}
 
 
@@ -62,16 +62,12 @@ def _histogram(axes: Axes, outcome: Outcome, column: int, values: Vector) -> Non
     method, arrays = outcome.metrics["method"], outcome.arrays
     continuous = MEASURES.get(method, "").startswith(DENSITY)
     low, high = values.min(), values.max()
-    bars = int(np.clip(2 * len(values) ** (1 / 3), 5, MOST_BARS))
     if continuous and high - low <= 1e-13 * abs(high):
         axes.axvline(low, color=BLUE, label="every row")
         return
-    if continuous:
-        edges, x = np.linspace(low, high, bars + 1), np.linspace(low, high, 300)
-    else:
-        width = 1 if high - low < 30 else np.ceil((high - low + 1) / bars)
-        edges = np.arange(low - 0.5, high + width, width)
-        x = np.unique(np.linspace(low, high, 300).round())
+    edges, x = _edges(values), np.linspace(low, high, 300)
+    if not continuous:
+        x = np.unique(x.round())
         whole_ticks(axes)
     heights = np.histogram(values, edges)[0] / len(values) / np.diff(edges)
     axes.stairs(heights, edges, fill=True, color=SKY, alpha=0.6, label="rows")
@@ -82,6 +78,16 @@ def _histogram(axes: Axes, outcome: Outcome, column: int, values: Vector) -> Non
         axes.plot(x, reference_density(method, arrays, x), "--", color=ORANGE, label=label)
     top = max(heights.max(), min(curve.max(), 1.6 * heights.max()))  # A density may be unbounded.
     axes.set(ylim=(0, 1.08 * top), ylabel="Density" if continuous else "Probability")
+
+
+def _edges(values: Vector) -> Vector:
+    """Of the bars. For whole numbers, each bar covers equally many of them."""
+    low, high = values.min(), values.max()
+    bars = int(np.clip(2 * len(values) ** (1 / 3), 5, MOST_BARS))
+    if (values != values.round()).any():
+        return np.linspace(low, high, bars + 1)
+    width = 1 if high - low < MOST_BARS else np.ceil((high - low + 1) / bars)
+    return np.arange(low - 0.5, high + width, width)
 
 
 def _finding(outcome: Outcome) -> str:
@@ -135,9 +141,8 @@ def probabilities(outcome: Outcome) -> Figure:
     for value in outcome.arrays.get("reference", ()):
         axes.axhline(value, linestyle="--", color=GREY, label=f"reference {value:g}")
     if len(p) <= MOST_TICKS:
-        axes.set_xticks(
-            at, map(short, outcome.arrays["fitted_columns"]), rotation=90 * (len(p) > 6)
-        )
+        crowded = sum(map(len, outcome.arrays["fitted_columns"])) > 45
+        axes.set_xticks(at, map(short, outcome.arrays["fitted_columns"]), rotation=90 * crowded)
     axes.set(xlabel="Column", ylabel="p", xlim=(0.5, len(p) + 0.5), ylim=(-0.03, 1.03))
     figure.legend(loc="outside lower center", ncols=3)
     return figure

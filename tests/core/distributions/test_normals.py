@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from hwml.core.blocks import over_rows
+from hwml.core.blocks import add, over_rows
 from hwml.core.distributions.normal import Normal, normal_start
 from hwml.errors import InputError
 
@@ -79,6 +79,22 @@ def test_a_component_on_one_point_has_collapsed_unless_a_ridge_holds_it(form):
     held = fitted(x, form, ridge=1e-3)
     assert not held.collapsed.any()
     assert np.trace(covariances(held)[1]) == pytest.approx(1e-3 * x.var(axis=0).sum())
+
+
+def test_a_component_with_fewer_rows_than_columns_has_collapsed():
+    x = clusters(3, side=150)
+    model = fitted(x, "full")
+    assert model.collapsed.all()
+    assert np.isfinite(model.log_density(model.features(x))).all()
+
+
+def test_a_tied_covariance_pools_blocks_with_and_without_gaps():
+    x, weights = clusters(3), np.eye(3)[LABELS].T
+    model = fitted(x, "tied")
+    x[-5:, 0] = np.nan
+    parts = (model.statistics(model.features(x[s]), weights[:, s]) for s in np.s_[:200, 200:])
+    once = model.updated(model.statistics(model.features(x), weights))
+    np.testing.assert_allclose(model.updated(add(*parts)).covariance, once.covariance)
 
 
 def test_a_component_on_a_line_has_collapsed():

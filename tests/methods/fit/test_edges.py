@@ -68,7 +68,7 @@ def test_a_refusal_gives_its_cause(x, method, options, message):
 @pytest.mark.parametrize("method", ["normal", "poisson", "gamma", "negative-binomial"])
 def test_an_empty_column_is_refused(method):
     with pytest.raises(hwml.InputError, match="column '2' has no values"):
-        run([[1, np.nan], [3, np.nan]], method)
+        run([[1, np.nan], [3, np.nan]], method, columns="1,2")
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,65 @@
+"""What keeps a normal's covariance positive definite, always relative to the columns' scales.
+
+The floors are near rounding error, so that they bias no cluster, however tight. A component that
+meets one has collapsed.
+"""
+
+import numpy as np
+
+from hwml.core.spectrum import spectrum
+from hwml.core.types import Array, Matrix, Rows, Vector
+
+FLOOR = 1e-22  # The least variance, as a share of its column's.
+FLATTEST = 2e-14  # Times the number of columns: the least eigenvalue of the correlations.
+OFF_SPAN = 1e-6  # The variance, in standard units, of directions in which no row varies.
+NEUTRAL = 1 / (2 * np.pi)  # As a constant column's variance, it adds 0 to every log density.
+FAR = 1e5  # Squared standard deviations from the origin at which its products lose five digits.
+CANCELLED = 1e-14  # The share of a squared mean that taking it from a mean square may leave.
+
+
+def floored_variances(variance: Matrix, spread: Vector) -> Matrix:
+    """`spread` is each column's variance over all the rows."""
+    return np.where(spread > 0, np.maximum(variance, FLOOR * spread), NEUTRAL)
+
+
+def floored_covariances(covariance: Array, spread: Vector, flat: Matrix | None) -> Array:
+    """(K, D, D), unchanged unless singular to rounding. `flat` is from `flat_directions`."""
+    symmetric: Array = (covariance + covariance.mT) / 2
+    if flat is not None:
+        directions = flat * np.sqrt(OFF_SPAN * spread)[:, None]
+        symmetric += directions @ directions.T
+    variance = np.einsum("kii->ki", symmetric)  # A view.
+    variance[...] = floored_variances(variance, spread)
+    least = np.linalg.eigvalsh(correlations(symmetric))[:, :1]
+    variance *= np.maximum((1 - least) / (1 - FLATTEST * len(spread)), 1.0)
+    return symmetric
+
+
+def at_floor(variance: Matrix, spread: Vector) -> Array:
+    """(K,) whether any of a component's variances is."""
+    return np.asarray((variance <= 2 * FLOOR * spread).any(axis=1))
+
+
+def flattened(covariance: Array) -> Array:
+    """(K,) whether some combination of the columns has as good as no variance."""
+    least = np.linalg.eigvalsh(correlations(covariance))[:, 0]
+    return np.asarray(least <= 2 * FLATTEST * covariance.shape[1])
+
+
+def correlations(covariance: Array) -> Array:
+    scale = np.sqrt(np.diagonal(covariance, axis1=1, axis2=2))
+    return np.asarray(covariance / scale[:, :, None] / scale[:, None, :])
+
+
+def flat_directions(rows: Rows, spread: Vector) -> Matrix | None:
+    """(D, j) orthonormal, in standard units: combinations of varying columns that are constant."""
+    found = spectrum(rows, standardize=True)
+    spanned = np.hstack([found.axes[:, : found.rank], np.eye(len(spread))[:, spread == 0]])
+    if spanned.shape[1] >= len(spread):
+        return None
+    return np.linalg.qr(spanned, mode="complete").Q[:, spanned.shape[1] :]
+
+
+def units(spread: Vector) -> Vector:
+    """Standard deviations to measure each column by."""
+    return np.sqrt(np.where(spread > 0, spread, NEUTRAL))
