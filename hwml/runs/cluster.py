@@ -38,7 +38,8 @@ class Cluster:
         def next_result() -> Value:
             finished = pending[0]
             if not ordered:
-                finished = next(iter(wait(list(pending), return_when="FIRST_COMPLETED").done))
+                with self.client.as_current():
+                    finished = next(iter(wait(list(pending), return_when="FIRST_COMPLETED").done))
             pending.remove(finished)
             value: Value = _result(finished)
             return value
