@@ -89,7 +89,8 @@ def _by_gram(rows: Rows, dims: int | None, frame: Frame, centre: bool) -> Spectr
         gram -= along_mean
         gram -= along_mean[:, None]
     squares, left, unlisted = _resolve(columns, gram, dims)
-    axes = np.vstack(over_rows(columns, lambda block: [block @ left[:, :dims]]))
+    left = left[:, : max(min(dims or n, n - centre), 1)]  # Centring leaves n - 1 axes.
+    axes = np.vstack(over_rows(columns, lambda block: [block @ left]))
     if squares[axes.shape[1] - 1] > TRUSTED * squares[0]:
         axes /= np.sqrt(squares[: axes.shape[1]])
     else:  # Weak axes carry rounding error along the strong ones, which QR takes out in order.
@@ -115,7 +116,8 @@ def _by_iteration(rows: Rows, dims: int, frame: Frame) -> Spectrum | None:
         return (over_rows(rows, step) / scale).T
 
     hints = (pilot_rows(rows) - about.mean) / scale
-    found = iterate_subspace(scatter_times, hints, dims, budget=min(rows.shape) / 4)
+    # The product of the direct route costs as much as side / 4 vectors, and its solver 200 more.
+    found = iterate_subspace(scatter_times, hints, dims, budget=min(rows.shape) / 4 + 200)
     if found is None or not _trusted(found[0], total):
         return None
     squares, axes = found
