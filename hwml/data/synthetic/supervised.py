@@ -17,7 +17,7 @@ def drawn_digits(rng: np.random.Generator) -> Generated:
     """Each stroke is bent, slanted and moved, and strays some way towards the other digit's."""
     labels = np.repeat(list(STROKES), DIGITS_EACH)
     own = np.array([STROKES[label] for label in labels])
-    strokes = own + rng.beta(1.2, 5, (len(labels), 1, 1)) * (own[::-1] - own)
+    strokes = own + rng.beta(1, 9, (len(labels), 1, 1)) * (own[::-1] - own)
     strokes += rng.normal(0, 0.7, strokes.shape)
     strokes = strokes @ (np.eye(2) + rng.normal(0, 0.13, (len(labels), 2, 2)))
     strokes += rng.normal((SIDE - 1) / 2, 1, (len(labels), 1, 2))

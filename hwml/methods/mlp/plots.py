@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator
 
 from hwml.errors import counted
 from hwml.methods.outcome import Outcome
@@ -34,15 +35,17 @@ def loss(outcome: Outcome) -> Figure:
             axes.plot(arrays["validation_trace"] - penalty, "--", color=ORANGE, label=split)
         if kept < len(curve) - 1:
             axes.axvline(kept, color=GREY, linewidth=1, linestyle=":", label="weights kept")
-        if curve.max() > 30 * curve.min() > 0:
+        if curve.max() > 10 * curve.min() > 0:
             axes.set_yscale("log")
+            if curve.max() < 1000 * curve.min():
+                axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
             axes.yaxis.set_major_formatter("{x:g}")
             axes.yaxis.set_minor_formatter("")
         axes.set(xlabel="Step (a pass over the training rows)", ylabel=name.capitalize())
         whole_ticks(axes)
     grid[0].set_title("With the penalty on the weights")
     grid[1].set_title("Without it")
-    grid[0].legend(loc="upper right")
+    grid[0].legend(loc="upper center")
     return figure
 
 

@@ -7,7 +7,8 @@ from hwml.core.memory import require_memory
 from hwml.errors import InputError, counted
 from hwml.methods.mlp.adam import train_adam
 from hwml.methods.mlp.descent import descend, in_fastest_precision, oscillates
-from hwml.methods.mlp.model import Model, learn_inputs
+from hwml.methods.mlp.inputs import learn_inputs
+from hwml.methods.mlp.model import Model
 from hwml.methods.mlp.network import random_network, weight_count
 from hwml.methods.mlp.options import MlpOptions
 from hwml.methods.mlp.problem import Examples, Problem, Trained
@@ -23,7 +24,12 @@ def train(
 ) -> tuple[Model, Outcome]:
     """The test rows are not among the arguments, and so can influence nothing."""
     target = classes or _numbers(training, options)
-    inputs = learn_inputs(training.table.values, standardize=options.standardize, pca=options.pca)
+    inputs = learn_inputs(
+        training.table.values,
+        standardize=options.standardize,
+        pca=options.pca,
+        tame=options.optimizer != "gd",
+    )
 
     def examples(rows: Labelled) -> Examples:
         targets = target.encoded(rows)

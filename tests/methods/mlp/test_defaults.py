@@ -79,6 +79,15 @@ def test_a_column_that_is_constant_in_training_contributes_nothing():
     np.testing.assert_array_equal(applied, result.arrays["probabilities"])
 
 
+def test_a_nearly_blank_column_cannot_swamp_the_others():
+    data = np.column_stack([np.zeros(150), three_classes(np.random.default_rng(0))])
+    data[0, 0] = 1
+    inked = data.copy()
+    inked[:, 0] = 255
+    metrics = hwml.run("mlp", data, validation=0, test=inked).metrics
+    assert metrics["test_accuracy"] > 0.97
+
+
 @given(
     st.lists(st.integers(3, 200), min_size=1, max_size=6),
     st.floats(0.01, 0.4),
