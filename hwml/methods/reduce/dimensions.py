@@ -6,6 +6,7 @@ from hwml.core.spectrum import Spectrum
 from hwml.core.types import Matrix, Vector
 
 CLEAR_GAP = 3.0  # The ratio of neighbouring singular values that makes a knee.
+FLOOR_SHARE = 0.15  # Of the singular values, at least, lie below a knee.
 PERCENTILE_95 = 1.645  # In standard deviations.
 FEW_COLUMNS = 64
 
@@ -19,7 +20,8 @@ def knee(spectrum: Spectrum, most: int | None = None) -> int | None:
     # The smallest values of nearly square noise fall away steeply, and are no sign of anything.
     values = spectrum.values[: rank if long >= 2 * short else min(rank, int(0.8 * short) + 1)]
     gaps = np.flatnonzero(values[:-1] >= CLEAR_GAP * values[1:])
-    gaps = gaps[gaps < (most or width)]
+    # Below a knee lies a floor of noise, and not just a few columns that nearly repeat others.
+    gaps = gaps[gaps < min(most or width, rank - int(FLOOR_SHARE * rank))]
     return int(gaps[-1]) + 1 if len(gaps) else None
 
 
@@ -51,11 +53,13 @@ def noise_eigenvalues(n: int, width: int, rng: np.random.Generator) -> Matrix:
         return np.linalg.eigvalsh(factors @ factors.mT)[:, ::-1]
     from scipy.linalg import eigvalsh_tridiagonal
 
-    # So has its bidiagonal factor (Dumitriu and Edelman). That gives the covariances, which for
-    # many columns have the spectrum of the correlations once their trace is made the same.
+    # So has its bidiagonal factor (Dumitriu and Edelman). That gives the covariances' spectrum,
+    # which for many columns is the correlations' once it has their known mean and variance.
     main = rng.chisquare(long - np.arange(short), (draws, short))
     side = rng.chisquare(short - np.arange(1, short), (draws, short - 1))
     bands = zip(main + np.pad(side, ((0, 0), (1, 0))), np.sqrt(main[:, :-1] * side), strict=True)
     values = np.array([eigvalsh_tridiagonal(*band, lapack_driver="sterf") for band in bands])
-    scaled: Matrix = values[:, ::-1] * width / values.sum(axis=1, keepdims=True)
-    return scaled
+    deviations = values[:, ::-1] / values.mean(axis=1, keepdims=True) - 1
+    variance = width * (1 + (width - 1) / (n - 1) - width / short) / short
+    matched: Matrix = width / short + deviations * np.sqrt(variance / deviations.var())
+    return matched

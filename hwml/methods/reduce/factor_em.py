@@ -149,4 +149,4 @@ def fit_factors(
 def at_boundary(model: FactorModel, floor: Vector) -> Array:
     """(D,) whether the fit leaves a column no noise of its own (a Heywood case)."""
     used = np.sum((model.loadings @ latent_covariance(model)) * model.weighted, axis=1)
-    return (1 - used < BOUNDARY) | (model.noise <= 2 * floor)
+    return np.asarray((1 - used < BOUNDARY) | (model.noise <= 2 * floor))

@@ -45,7 +45,7 @@ def _variance(variances: list[float], shares: list[float]) -> Listing:
         ends = [*ends[:FIRST_COMPONENTS], dims - 1, dims]
     rows = []
     for start, end in zip([0, *ends], ends, strict=False):
-        name = str(end) if end == start + 1 else f"{start + 1} to {end}"
+        name = str(end) if end == start + 1 else f"{start + 1} to {end}, summed"
         share, cumulative = sum(shares[start:end]), sum(shares[:end])
         rows.append([name, sum(variances[start:end]), round(share, 6), round(cumulative, 6)])
     return Listing("Variance", ("component", "variance", "share", "cumulative"), rows)

@@ -27,7 +27,8 @@ class Scaling:
         """The scores of new points, from their (m, n) squared distances to the fitted ones."""
         excess = self.mean_squares - squared
         excess -= excess.mean(axis=1, keepdims=True)
-        return excess @ self.vectors / (2 * np.sqrt(self.values))
+        scores: Matrix = excess @ self.vectors / (2 * np.sqrt(self.values))
+        return scores
 
 
 def classical_scaling(squared: Matrix, most: int) -> Scaling:

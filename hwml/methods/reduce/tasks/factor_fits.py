@@ -68,9 +68,10 @@ def isotropic(
         start = _random_start(np.full(width, start.variances.mean()), dims, options.seed, 0)
         start = replace(start, noise=np.full(width, start.noise.mean()))
     noise: Noise = "known" if known else "isotropic"
-    expect = Incomplete(observed.centred).expect if observed.table.incomplete else scatter.expect
-    fit = fit_factors(expect, start, noise, FLOOR * share, _stopping(options, n))
-    return Factors(fit, noise, FLOOR * share)
+    floor, stopping = FLOOR * share, _stopping(options, n)
+    if observed.table.incomplete:
+        return _marginalized(observed, start, noise, floor, stopping)
+    return Factors(fit_factors(scatter.expect, start, noise, floor, stopping), noise, floor)
 
 
 def diagonal(observed: Observed, dims: int, options: FactorOptions) -> Factors:
@@ -95,8 +96,7 @@ def diagonal(observed: Observed, dims: int, options: FactorOptions) -> Factors:
         return Factors(fit, "diagonal", floor, "Newton's method" if by_newton else "EM")
     # EM is slow to leave the boundary, so it does not start there.
     start = replace(fit.state, noise=np.maximum(fit.state.noise, first.noise / 10))
-    fit = fit_factors(Incomplete(observed.centred).expect, start, "diagonal", floor, stopping)
-    return Factors(fit, "diagonal", floor)
+    return _marginalized(observed, start, "diagonal", floor, stopping)
 
 
 def leading_scatter(found: Spectrum, dims: int) -> Scatter:
@@ -110,6 +110,19 @@ def require_noise(found: Spectrum, dims: int) -> None:
             f"The rows lie exactly in {counted(dims, 'dimension')}, which leaves no noise to "
             "model. Lower --dims, or use --method pca."
         )
+
+
+def _marginalized(
+    observed: Observed, start: FactorModel, noise: Noise, floor: Vector, stopping: Stopping
+) -> Factors:
+    """EM on the observed cells alone."""
+    expect = Incomplete(observed.centred).expect
+    fit = fit_factors(expect, start, noise, floor, stopping)
+    if np.median(fit.state.noise / floor) < FLOOR**-0.5:
+        # The floor came from filled-in rows, whose noise was mostly the filling.
+        floor = FLOOR * floor
+        fit = fit_factors(expect, start, noise, floor, stopping)
+    return Factors(fit, noise, floor)
 
 
 def _random_start(variances: Vector, dims: int, seed: int, index: int) -> FactorModel:

@@ -61,6 +61,8 @@ def ppca(table: Table, options: PpcaOptions) -> Outcome:
 
 def _dimensions(observed: Observed, options: FactorOptions) -> tuple[int, Outcome]:
     dims = options.dims
+    if isinstance(dims, int) and options.noise == "isotropic":
+        return dims, Outcome({"dims": dims})
     if isinstance(dims, int):
         return dims, choosing.kept(observed.correlations, dims, of_correlations=True)
     # A gap further down comes from columns that nearly repeat others, not from factors.
@@ -93,7 +95,8 @@ def _turn(model: FactorModel, best: Factors, options: FactorOptions) -> tuple[Ma
     dims, rotation = model.loadings.shape[1], options.rotation
     if rotation == "auto":
         rotation = "varimax" if best.noise == "diagonal" and dims > 1 else "none"
-    turn, outcome = np.eye(dims), Outcome({"rotation": rotation})
+    turn: Matrix = np.eye(dims)
+    outcome = Outcome({"rotation": rotation})
     if rotation != "none":
         standardized = model.loadings / np.sqrt(model.variances)[:, None]
         turn = simple_structure(standardized, rotation, options.seed)

@@ -1,0 +1,63 @@
+"""`--dims auto`."""
+
+import numpy as np
+import pytest
+
+import hwml
+from hwml.methods.reduce.dimensions import noise_eigenvalues
+
+
+def factors(seed, n, width, dims, noise):
+    rng = np.random.default_rng(seed)
+    signal = rng.standard_normal((n, dims)) @ rng.standard_normal((dims, width))
+    return signal + noise * rng.standard_normal((n, width))
+
+
+@pytest.mark.parametrize(("n", "width"), [(200, 8), (10, 30), (300, 80), (30, 200)])
+def test_the_noise_is_that_of_simulated_tables(n, width):
+    rng = np.random.default_rng(0)
+    tables = rng.standard_normal((200, n, width))
+    tables = (tables - tables.mean(axis=1, keepdims=True)) / tables.std(axis=1, keepdims=True)
+    simulated = np.linalg.svd(tables, compute_uv=False)[:, :5] ** 2 / n
+    drawn = noise_eigenvalues(n, width, rng)[:, :5]
+    np.testing.assert_allclose(drawn.mean(axis=0), simulated.mean(axis=0), rtol=0.015)
+    np.testing.assert_allclose(drawn.std(axis=0), simulated.std(axis=0), rtol=0.25)
+
+
+def test_the_noise_costs_nothing_for_a_billion_rows():
+    edge = (1 + np.sqrt(100 / 1e9)) ** 2
+    drawn = noise_eigenvalues(10**9, 100, np.random.default_rng(0))
+    assert drawn[:, 0].mean() - 1 == pytest.approx(edge - 1, rel=0.05)
+
+
+@pytest.mark.parametrize(("n", "width", "dims"), [(200, 6, 2), (40, 300, 7), (100, 100, 12)])
+def test_a_clear_gap_is_the_knee(n, width, dims):
+    result = hwml.run("reduce", factors(1, n, width, dims, 0.05))
+    assert result.metrics["dims"] == dims
+    assert "noise_eigenvalues" not in result.arrays
+
+
+@pytest.mark.parametrize(("n", "width"), [(600, 40), (80, 400)])
+def test_without_a_gap_parallel_analysis_finds_the_factors_and_shows_it(n, width):
+    result = hwml.run("reduce", factors(2, n, width, 4, 3.0))
+    assert result.metrics["dims"] == 4
+    legends = [axes.get_legend_handles_labels()[1] for axes in result.figures()["spectrum"].axes]
+    assert "noise, 95th percentile" in legends[-1]
+
+
+def test_noise_seldom_passes_for_a_factor():
+    runs = [hwml.run("reduce", factors(seed, 100, 10, 0, 1.0)).arrays for seed in range(40)]
+    assert sum(run["eigenvalues"][0] > run["noise_eigenvalues"][0] for run in runs) <= 5
+
+
+@pytest.mark.parametrize("method", ["pca", "fa"])
+def test_a_near_copy_of_a_column_is_not_a_knee(method):
+    rows = factors(3, 500, 20, 3, 2.0)
+    rows = np.column_stack([rows, rows[:, 0].round(1)])
+    assert hwml.run("reduce", rows, method=method).metrics["dims"] == 3
+
+
+def test_missing_cells_do_not_change_the_count():
+    rows = factors(4, 800, 20, 3, 2.0)
+    rows[np.random.default_rng(4).random(rows.shape) < 0.2] = np.nan
+    assert hwml.run("reduce", rows, method="fa").metrics["dims"] == 3

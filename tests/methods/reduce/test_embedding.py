@@ -1,0 +1,112 @@
+"""Classical scaling and Isomap."""
+
+import numpy as np
+import pytest
+from scipy.sparse.csgraph import minimum_spanning_tree
+from scipy.spatial.distance import cdist, pdist
+from sklearn.manifold import Isomap
+
+import hwml
+from hwml.core.bridges import bridges
+from hwml.data.synthetic.subspaces import rolled_sheet
+from hwml.methods.reduce.geodesics import LARGE, neighbour_graph
+from tests.methods.reduce.cases import near_a_plane
+
+ROWS = near_a_plane(np.random.default_rng(0))
+DISTANCES = cdist(ROWS, ROWS)
+ROLL = rolled_sheet(np.random.default_rng(0))
+
+
+def mds(rows, **options):
+    return hwml.run("reduce", rows, method="mds", **options)
+
+
+def isomap(rows, **options):
+    return hwml.run("reduce", rows, method="isomap", **options)
+
+
+def assert_same_up_to_sign(found, expected):
+    signs = np.sign(np.sum(found * expected, axis=0))
+    np.testing.assert_allclose(found * signs, expected, atol=1e-7)
+
+
+@pytest.mark.parametrize(
+    "given", [ROWS, DISTANCES, np.tril(DISTANCES)], ids=["rows", "all", "half"]
+)
+def test_scaling_gives_pcas_scores(given):
+    assert_same_up_to_sign(mds(given).arrays["scores"], hwml.run("reduce", ROWS).arrays["scores"])
+
+
+@pytest.mark.parametrize("given", [ROWS, DISTANCES], ids=["rows", "distances"])
+def test_held_out_rows_are_placed_as_pca_places_them(given):
+    expected = hwml.run("reduce", ROWS, dims=2, holdout=0.3).arrays["scores"]
+    assert_same_up_to_sign(mds(given, dims=2, holdout=0.3).arrays["scores"], expected)
+
+
+def test_distances_that_no_space_holds_keep_their_positive_dimensions():
+    star = np.array([[0, 1, 1, 1], [1, 0, 2, 2], [1, 2, 0, 2], [1, 2, 2, 0]])
+    assert mds(star).metrics["explained_variance"] == pytest.approx([2 / 3, 2 / 3])
+    with pytest.raises(hwml.InputError, match="span 2 dimensions"):
+        mds(star, dims=3)
+
+
+def test_faulty_distances_are_refused():
+    typo = DISTANCES.copy()
+    typo[2, 5] *= 10
+    with pytest.raises(hwml.InputError, match="row 3, column 6"):
+        mds(typo)
+    with pytest.raises(hwml.InputError, match="not a table of distances"):
+        mds(ROWS, given="distances")
+    with pytest.raises(hwml.InputError, match="--standardize"):
+        mds(DISTANCES, standardize=True)
+
+
+@pytest.mark.parametrize("method", ["mds", "isomap"])
+def test_a_million_rows_are_refused_with_the_size_and_another_method(method):
+    with pytest.raises(hwml.InputError, match=r"8 TB.*pca"):
+        hwml.run("reduce", np.arange(2e6).reshape(-1, 2), method=method)
+
+
+def test_isomap_unrolls_a_sheet():
+    result = isomap(ROLL.values[:, :3])
+    assert result.metrics["dims"] == 2
+    flat, true = pdist(result.arrays["scores"]), pdist(ROLL.truth["sheet"])
+    assert np.corrcoef(flat, true)[0, 1] > 0.998
+
+
+@pytest.mark.parametrize("new", [5, 100])
+def test_isomap_agrees_with_scikit_learn_on_old_and_new_rows(new):
+    rows, others = ROLL.values[:500, :3], ROLL.values[500 : 500 + new, :3]
+    result, peer = isomap(rows, dims=2), Isomap(n_neighbors=10, eigen_solver="dense").fit(rows)
+    found = np.vstack([result.arrays["scores"], result.apply(others).arrays["scores"]])
+    assert_same_up_to_sign(found, np.vstack([peer.embedding_, peer.transform(others)]))
+
+
+def test_two_runs_of_points_are_bridged():
+    line = np.concatenate([np.arange(10.0), np.arange(100.0, 110)])[:, None]
+    result = isomap(line, neighbors=3)
+    assert result.metrics["bridges"] == 1
+    assert "1 bridge of length up to 91" in result.metrics["warnings"][0]
+    assert_same_up_to_sign(result.arrays["scores"], line - line.mean())
+
+
+def test_copies_of_a_row_share_its_place_and_take_no_neighbours():
+    once, often = isomap(ROWS, dims=2), isomap(np.repeat(ROWS, 12, axis=0), dims=2)
+    np.testing.assert_allclose(often.arrays["scores"][::12], once.arrays["scores"])
+
+
+def test_bridges_are_the_minimum_spanning_tree_of_the_pieces():
+    points = np.random.default_rng(1).standard_normal((60, 2))
+    pieces, distances = np.arange(60) % 20, cdist(points, points)
+    between = distances.reshape(3, 20, 3, 20).min(axis=(0, 2))
+    assert bridges(points, pieces)[2].sum() == pytest.approx(minimum_spanning_tree(between).sum())
+
+
+@pytest.mark.parametrize("lattice", [False, True])
+def test_the_shared_search_gives_dijkstras_distances(lattice):
+    points = np.random.default_rng(2).random((LARGE, 3))
+    if lattice:  # Many paths of one length.
+        points = 0.1 * np.column_stack(np.divmod(np.arange(LARGE), 40))
+    graph, _ = neighbour_graph(points, 5)
+    sources = np.arange(0, LARGE, 7)
+    np.testing.assert_allclose(graph.all_pairs()[sources], graph.from_points(sources), rtol=1e-12)
