@@ -50,7 +50,9 @@ def whole_process(rng, scale, folder):
         np.save(folder / "x.npy", blobs(rng, n, width, k, 1.5))
 
         def ours(k=k):
-            printed = process(HWML, "cluster", "x.npy", "--k", k, "--json", "--no-plots", cwd=folder)
+            printed = process(
+                HWML, "cluster", "x.npy", "--k", k, "--json", "--no-plots", cwd=folder
+            )
             return json.loads(printed)["inertia"]
 
         def script(k=k):

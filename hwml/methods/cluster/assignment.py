@@ -16,7 +16,7 @@ from hwml.core.scratch import per_row
 from hwml.core.types import Indices, Matrix, Rows, Vector
 
 TILE = 128  # Rows compared with a centre at once, side by side in vector registers.
-LANES = 4  # Columns taken together.
+LANES = 4  # Columns taken together, for two centres at a time.
 
 
 @dataclass(frozen=True)
@@ -48,8 +48,9 @@ class Assignment:
             second, longest = np.sort(np.append(moves, 0.0))[-2:]
             self.drift = self.drift + moves + np.where(moves == longest, second, longest)
         n, width = self.rows.shape
-        padded = np.zeros((len(centres), width + -width % LANES))
-        padded[:, :width] = centres
+        k = len(centres)
+        padded = np.zeros((k + k % 2, width + -width % LANES))
+        padded[:k, :width], padded[k:] = centres, np.inf
         step = partial(_step, padded, self.drift, self.centres is None, n * padded.size)
         self.centres = centres
         # Most rows are skipped, so blocks are long: a few for each thread, and of 8 MB at most.
@@ -70,7 +71,7 @@ def _step(
 ) -> Changes:
     if fresh:
         labels[:], expiry[:] = -1, -np.inf
-    sizes, offsets = np.zeros(len(centres), np.int64), np.zeros((len(centres), block.shape[1]))
+    sizes, offsets = np.zeros(len(drift), np.int64), np.zeros((len(drift), block.shape[1]))
     reassign = _reassign.sized(100 * work)  # It is called for every step of every start.
     return Changes(reassign(block, centres, drift, labels, expiry, sizes, offsets), sizes, offsets)
 
@@ -85,20 +86,19 @@ def _reassign(
     sizes: Indices,
     offsets: Matrix,
 ) -> float:
-    """Relabel the expired rows, add their changes to `sizes` and `offsets`; return the inertia's."""
+    """Relabel the expired rows, and tally them in `sizes`, `offsets` and the inertia returned."""
     expired, count = np.empty(len(block) + 1, np.int32), 0
     for row in range(len(block)):
         expired[count] = row
         count += expiry[row] <= drift[labels[row]]
     tile, change = np.zeros((centres.shape[1], TILE)), 0.0
-    first, second, total = np.empty(TILE), np.empty(TILE), np.empty(TILE)
-    nearest = np.zeros(TILE, np.int64)
+    nearest, first, second = np.zeros(TILE, np.int64), np.empty(TILE), np.empty(TILE)
     for start in range(0, count, TILE):
         some = expired[start : min(start + TILE, count)]
         for place in range(len(some)):
             for column in range(block.shape[1]):
                 tile[column, place] = block[some[place], column]
-        _nearest_two(tile, centres, nearest, first, second, total)
+        _nearest_two(tile, centres, nearest, first, second)
         for place in range(len(some)):
             row, new = some[place], nearest[place]
             expiry[row] = drift[new] + np.sqrt(second[place]) - np.sqrt(first[place])
@@ -112,27 +112,35 @@ def _reassign(
 
 @inlined
 def _nearest_two(
-    tile: Matrix, centres: Matrix, nearest: Indices, first: Vector, second: Vector, total: Vector
+    tile: Matrix, centres: Matrix, nearest: Indices, first: Vector, second: Vector
 ) -> None:
     """For each column of `tile`, the nearest centre and the two least squared distances."""
-    for place in range(TILE):
-        first[place], second[place], total[place] = np.inf, np.inf, 0.0
-    for index in range(len(centres)):
+    first[:], second[:] = np.inf, np.inf
+    even, odd = np.zeros(TILE), np.zeros(TILE)
+    for index in range(0, len(centres), 2):
         for at in range(0, centres.shape[1], LANES):
-            a, b = centres[index, at], centres[index, at + 1]
-            c, d = centres[index, at + 2], centres[index, at + 3]
+            one, other = _four(centres[index], at), _four(centres[index + 1], at)
             for place in range(TILE):
-                total[place] += (
-                    (tile[at, place] - a) ** 2
-                    + (tile[at + 1, place] - b) ** 2
-                    + (tile[at + 2, place] - c) ** 2
-                    + (tile[at + 3, place] - d) ** 2
-                )
+                row = tile[at, place], tile[at + 1, place], tile[at + 2, place], tile[at + 3, place]
+                even[place] += _squared_distance(row, one)
+                odd[place] += _squared_distance(row, other)
         for place in range(TILE):
-            value, least, total[place] = total[place], first[place], 0.0
-            nearest[place] = index if value < least else nearest[place]
-            second[place] = min(second[place], max(value, least))
-            first[place] = min(value, least)
+            low, high = min(even[place], odd[place]), max(even[place], odd[place])
+            nearer = index + (odd[place] < even[place])
+            nearest[place] = nearer if low < first[place] else nearest[place]
+            second[place] = min(second[place], high, max(low, first[place]))
+            first[place] = min(low, first[place])
+            even[place] = odd[place] = 0.0
+
+
+@inlined
+def _four(values: Vector, at: int) -> tuple[float, float, float, float]:
+    return values[at], values[at + 1], values[at + 2], values[at + 3]
+
+
+@inlined
+def _squared_distance(a: tuple[float, ...], b: tuple[float, ...]) -> float:
+    return (a[0] - b[0]) ** 2 + (a[1] - b[1]) ** 2 + (a[2] - b[2]) ** 2 + (a[3] - b[3]) ** 2
 
 
 @inlined

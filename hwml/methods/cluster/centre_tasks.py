@@ -2,7 +2,7 @@
 
 from hwml.core.iteration import Stopping
 from hwml.core.rows import sample_index
-from hwml.core.types import Matrix
+from hwml.core.types import Indices, Matrix
 from hwml.data.table import Table
 from hwml.errors import InputError, counted
 from hwml.methods.cluster import meanshift as shifting
@@ -44,11 +44,11 @@ def kmeans(table: Table, options: KMeansOptions) -> Outcome:
 
 
 def _automatic_k(space: Space, options: KMeansOptions) -> Outcome:
-    def judge(points: Matrix, k: int) -> tuple[float, float]:
+    def judge(points: Matrix, k: int) -> tuple[float, float, Indices]:
         fit = search(points, k, Stopping(100, ROUGH), 1, options.seed)
         judged = sample_index(len(points), JUDGED_ROWS, options.seed)
         score = silhouette(Sample(points[judged], judged).between(), fit.state.labels[judged])
-        return fit.objective * space.table.shape[0] / len(points), score
+        return fit.objective * space.table.shape[0] / len(points), score, fit.state.labels
 
     return by_silhouette(space.sample(options.seed, AUTO_ROWS), judge, options.max_k, options.seed)
 

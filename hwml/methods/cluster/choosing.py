@@ -5,14 +5,19 @@ from collections.abc import Callable
 import numpy as np
 
 from hwml.core.progress import progress
-from hwml.core.types import Matrix, Rows, Vector
+from hwml.core.types import Indices, Matrix, Rows, Vector
 from hwml.errors import InputError, counted
 from hwml.methods.cluster.distinct import distinct_rows
+from hwml.methods.cluster.silhouette import fewest_rows
 from hwml.methods.outcome import Outcome
+
+Judge = Callable[[Matrix, int], tuple[float, float, Indices]]
+"""Puts the points in k clusters, and gives the objective, the silhouette and the labels."""
 
 AUTO_ROWS = 5_000  # A larger input has k chosen on a sample.
 MOST_AUTO = 200
 PATIENCE = 8
+LITTLE = 0.05  # Of silhouette.
 NOISE_DRAWS = 5
 STRONG, WEAK = 0.7, 0.25  # Silhouettes that no single cloud reaches, and that show little.
 
@@ -60,42 +65,62 @@ def chosen(k: int, reason: str, at_edge: bool) -> Outcome:
 
 def by_silhouette(
     points: Matrix,
-    judge: Callable[[Matrix, int], tuple[float, float]],
+    judge: Judge,
     max_k: int | None,
     seed: int,
     against_noise: bool = True,
 ) -> Outcome:
-    """The k of the best silhouette, or 1 if one Gaussian cloud would score as well.
-
-    `judge(points, k)` clusters them, and gives the objective and the silhouette.
-    """
-    possible = most_clusters(points, max_k)
-    objectives = []
+    """The k of the best silhouette, or 1 if one Gaussian cloud would score as well."""
+    possible, fewest = most_clusters(points, max_k), fewest_rows(len(points))
+    found = []
 
     def score(k: int) -> float:
-        objective, silhouette = judge(points, k)
-        objectives.append(objective)
-        return silhouette
+        objective, silhouette, labels = judge(points, k)
+        proper = np.count_nonzero(np.bincount(labels) >= fewest)
+        found.append((objective, silhouette, proper))
+        return silhouette if proper > 1 else np.nan
 
     scores = scan(score, possible, max_k, PATIENCE)
-    k, tried = best_k(scores), len(scores)
-    arrays = {"candidate_objective": np.array(objectives), "candidate_silhouette": scores}
-    if k == 1:
-        return chosen(1, "no more can be tried", False)
-    best = scores[k - 1]
-    reason = f"its silhouette, {best:.3f}, is the highest from k = 2 to {tried}"
-    if against_noise and best < STRONG:
-        noise = [judge(cloud, k)[1] for cloud in _clouds(points, seed)]
-        if best <= np.mean(noise) + max(3 * float(np.std(noise, ddof=1)), 0.02):
-            reason = (
-                f"the highest silhouette, {best:.3f} at k = {k}, is what one Gaussian cloud of "
-                f"this shape gives by chance ({np.mean(noise):.3f}). Give --k to divide it anyway"
-            )
-            return chosen(1, reason, False) | Outcome(arrays=arrays)
-    weak = f"A silhouette of {best:.2f} shows little separation, so other k fit about as well."
-    return chosen(k, reason, k == tried < possible) | Outcome(
-        arrays=arrays, warnings=(weak,) if best < WEAK else ()
+    objectives, silhouettes, proper = np.transpose(found)
+    evidence = Outcome(
+        arrays={"candidate_objective": objectives, "candidate_silhouette": silhouettes}
     )
+    if np.isnan(scores).all():
+        return chosen(1, "no k that was tried gives two clusters of several rows", False) | evidence
+    highest = best_k(scores)
+    # A cluster more that only takes in a few stray rows must bring more than a little.
+    alike = (proper == proper[highest - 1]) & (scores > scores[highest - 1] - LITTLE)
+    k = 1 + int(np.argmax(alike))
+    if against_noise and scores[k - 1] < STRONG:
+        clouds, others = _clouds(points, seed), 1 + np.argsort(-scores, kind="stable")[1:3]
+        leaders = [one for one in dict.fromkeys([k, *others.tolist()]) if scores[one - 1] > 0]
+        k = next((one for one in leaders if scores[one - 1] > _chance(judge, clouds, one)), 1)
+    weak = f"A silhouette of {scores[k - 1]:.2f} shows little separation between the clusters."
+    evidence |= Outcome(warnings=(weak,) if scores[k - 1] < WEAK else ())
+    return chosen(k, _reason(k, silhouettes, alike[k - 1]), k == len(scores) < possible) | evidence
+
+
+def _reason(k: int, silhouettes: Vector, leading: bool) -> str:
+    highest = best_k(silhouettes)
+    if k == 1:
+        return (
+            f"no silhouette up to k = {len(silhouettes)} is above what one Gaussian cloud of this "
+            "shape gives. Give --k to divide it anyway"
+        )
+    reason = (
+        f"its silhouette, {silhouettes[k - 1]:.3f}, is the highest up to k = {len(silhouettes)}"
+    )
+    if k == highest:
+        return reason
+    rivals = "only set a few stray rows apart" if leading else "one Gaussian cloud would match"
+    return f"{reason}, apart from those that {rivals}"
+
+
+def _chance(judge: Judge, clouds: list[Matrix], k: int) -> float:
+    """A silhouette that a single cloud seldom passes, even as the best of several k."""
+    scores = [judge(cloud, k)[1] for cloud in clouds]
+    margin = max(3 * np.std(scores, ddof=1), 0.8 / np.sqrt(len(clouds[0])), 0.02)
+    return float(np.mean(scores) + margin)
 
 
 def _clouds(points: Matrix, seed: int) -> list[Matrix]:

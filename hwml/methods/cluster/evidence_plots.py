@@ -18,7 +18,7 @@ def choice_of_k(outcome: Outcome) -> Figure:
     if "candidate_bic" in arrays:
         title, curves = f"BIC chooses k = {k}", {"BIC (lower is better)": arrays["candidate_bic"]}
     else:
-        title = f"The silhouette is highest at k = {k}" if k > 1 else "No k does better than chance"
+        title = f"The silhouette chooses k = {k}" if k > 1 else "No k does better than chance"
         curves = {
             OBJECTIVES[outcome.metrics["method"]][1].capitalize(): arrays["candidate_objective"],
             "Mean silhouette": arrays["candidate_silhouette"],
@@ -71,7 +71,7 @@ def trace(outcome: Outcome) -> Figure:
         drawn.set_label("log-likelihood")
         ring = {"fillstyle": "none", "markersize": 9, "color": ORANGE}
         axes.plot(steps, bounds[:, 0], "o", label="lower bound after the E-step", **ring)
-        axes.plot(steps + 0.5, bounds[:, 1], "^", color=GREEN, label="and after the M-step")
+        axes.plot(steps[:-1] + 0.5, bounds[:-1, 1], "^", color=GREEN, label="and after the M-step")
         axes.legend(loc="lower right")
     return figure
 

@@ -71,15 +71,21 @@ def _traded(
 def _new_centres(
     points: Matrix, distances: Distances, old: Partition, count: int, rng: np.random.Generator
 ) -> Matrix:
-    """Some that split the clusters of most inertia, and as many seeded among ill-served rows."""
+    """Seeds among ill-served rows, and splits of the clusters of most inertia and of most excess.
+
+    In many dimensions a large cluster has more inertia than two small ones that share a centre.
+    """
     cost = residuals(points, old.centres, old.labels)
     seeds = greedy_seeds(lambda i: distances.squared(points[i]), len(points), count, rng, cost)
     added = list(points[seeds])
-    for cluster in np.argsort(-np.bincount(old.labels, cost), kind="stable")[:count]:
+    inertias = np.bincount(old.labels, cost, len(old.sizes))
+    excess = inertias - old.sizes * np.median(inertias / np.maximum(old.sizes, 1))
+    worst = np.unique(np.argsort([-inertias, -excess], kind="stable")[:, :count])
+    for cluster in worst[old.sizes[worst] > 1]:
         members = np.flatnonzero(old.labels == cluster)
         towards = points[members[np.argmax(cost[members] * rng.random(len(members)))]]
         added.append(old.centres[cluster] + 0.01 * (towards - old.centres[cluster]))
-    return np.array(added)
+    return np.reshape(added, (-1, points.shape[1]))
 
 
 def merged(centres: Matrix, sizes: Indices, k: int) -> tuple[Matrix, float]:

@@ -16,7 +16,7 @@ from hwml.methods.cluster.metrics import Between, Sample
 
 TRIAL_ROWS = 400
 LEAST_GAIN = 1e-10  # Of the total, for a swap to be made.
-BATCH = 512  # Candidates that are judged against the same medoids.
+BATCH = 400  # Candidates that are judged against the same medoids.
 RETRIED = 24  # The best of a batch, which are judged again after each swap.
 
 
@@ -26,7 +26,7 @@ class Swaps:
     def __init__(self, medoids: Indices, distances: Matrix) -> None:
         self.medoids, self.distances = medoids, distances
         nearest = distances.argmin(axis=0)
-        self.members = (nearest[:, None] == np.arange(len(medoids))).astype(float)
+        self.members = (nearest[:, None] == np.arange(len(medoids))).astype(distances.dtype)
         self.first = distances.min(axis=0)
         self.second = np.where(self.members.T, np.inf, distances).min(axis=0)
         self.total = float(self.first.sum())
@@ -39,6 +39,11 @@ class Swaps:
         lost = np.minimum(candidates, self.second, out=candidates) @ self.members
         kept = np.minimum(candidates, self.first, out=candidates) @ self.members
         return lost - kept + kept.sum(axis=1, keepdims=True)
+
+    def central(self, count: int) -> Indices:
+        """The rows that are nearest to their medoids, each against its cluster's mean distance."""
+        typical = self.members @ (self.first @ self.members / np.maximum(self.members.sum(0), 1))
+        return np.argsort(self.first / np.where(typical > 0, typical, 1), kind="stable")[:count]
 
     def swapped(self, place: int, row: int, distances: Vector) -> "Swaps":
         medoids, table = self.medoids.copy(), self.distances.copy()
@@ -57,7 +62,7 @@ def kmedoids(sample: Sample, k: int, max_iter: int, restarts: int, seed: int) ->
 
     def attempt(index: int) -> Fit[Indices]:
         rng = np.random.default_rng([seed, index])
-        return by_swaps(between, greedy_seeds(between, len(part), k, rng), stopping)
+        return by_swaps(between, between, greedy_seeds(between, len(part), k, rng), stopping)
 
     fit = best_of(attempt, restarts if k > 1 else 1)
     if len(part) == n:
@@ -66,38 +71,50 @@ def kmedoids(sample: Sample, k: int, max_iter: int, restarts: int, seed: int) ->
     if len(start) < k:
         cost, rng = between(start).min(axis=0), np.random.default_rng(seed)
         start = np.append(start, greedy_seeds(between, n, k - len(start), rng, cost))
-    return by_swaps(between, start, stopping)
+    return by_swaps(between, sample.rough(), start, stopping)
 
 
-def by_swaps(between: Between, start: Indices, stopping: Stopping) -> Fit[Indices]:
+def by_swaps(between: Between, rough: Between, start: Indices, stopping: Stopping) -> Fit[Indices]:
     """A step offers every row as a medoid, and makes each swap that gains as it finds it."""
     swaps = Swaps(start, between(start))
     n = len(swaps.first)
-    # Rows near a medoid come first, as most of the gain is in moving it a little.
-    batches = np.array_split(np.argsort(swaps.first, kind="stable"), -(-n // BATCH))
+    batches = np.array_split(np.arange(n), -(-n // BATCH))
     settled = 0  # Batches in a row that offered no gain.
 
+    def settle(batch: Indices) -> bool:
+        """Most of what one swap leaves to gain lies in moving medoids a little, so that is next."""
+        nonlocal swaps
+        before = swaps
+        while (improved := _improved(between, rough, swaps, batch)) is not swaps:
+            swaps, batch = improved, improved.central(BATCH)
+        return swaps is before
+
     def step(medoids: Indices) -> Step[Indices]:
-        nonlocal swaps, settled
+        nonlocal settled
         total = swaps.total
+        if swaps.medoids is start and len(batches) > 1:
+            settle(swaps.central(BATCH))
         for batch in batches:
             if settled < len(batches):
-                improved = _improved(between, swaps, batch)
-                swaps, settled = improved, settled + 1 if improved is swaps else 0
+                settled = settled + 1 if settle(batch) else 0
         return Step(total, swaps.medoids)
 
     return iterate(step, start, stopping, "Swaps")
 
 
-def _improved(between: Between, swaps: Swaps, batch: Indices) -> Swaps:
+def _improved(between: Between, rough: Between, swaps: Swaps, batch: Indices) -> Swaps:
+    """Rough distances pick the batch's best candidates, and exact ones decide among them."""
+    estimate = Swaps(swaps.medoids, rough(swaps.medoids))
+
     def judge(part: slice) -> Vector:
-        best: Vector = swaps.totals(between(batch[part])).min(axis=1)
+        best: Vector = estimate.totals(rough(batch[part])).min(axis=1)
         return best
 
-    totals = np.concatenate(list(in_threads(judge, blocks(len(batch), 3 * len(swaps.first), 16))))
-    if totals.min() >= swaps.total * (1 - LEAST_GAIN):
+    totals = np.concatenate(list(in_threads(judge, blocks(len(batch), len(swaps.first), 16))))
+    order = np.argsort(totals, kind="stable")[:RETRIED]
+    best = batch[order[totals[order] < (1 + 1e-4) * estimate.total]]
+    if len(best) == 0:
         return swaps
-    best = batch[np.argsort(totals, kind="stable")[:RETRIED]]
     distances = between(best)
     while (after := swaps.totals(distances.copy())).min() < swaps.total * (1 - LEAST_GAIN):
         candidate, place = divmod(int(np.argmin(after)), after.shape[1])

@@ -14,7 +14,7 @@ from hwml.core.distances import Distances
 from hwml.core.iteration import Fit, Step, Stopping, iterate
 from hwml.core.threads import in_threads
 from hwml.core.types import Indices, Matrix, Vector
-from hwml.methods.cluster.silhouette import silhouette
+from hwml.methods.cluster.silhouette import fewest_rows, silhouette
 
 RUNG = 1.2  # The ratio of neighbouring bandwidths in the automatic choice.
 MOST_MODES = 100  # At which that choice stops narrowing.
@@ -81,7 +81,7 @@ def cover(points: Matrix, radius: float, most: float = math.inf) -> Indices:
 
 
 def mean_shift(windows: Windows, starts: Matrix, bandwidth: float, most: int) -> Fit[Matrix]:
-    """The modes that `starts` climb to, the densest first. The trace counts the points still moving."""
+    """The modes that `starts` climb to, the densest first. The trace counts those still moving."""
     moving, support = np.arange(len(starts)), np.zeros(len(starts))
 
     def step(places: Matrix) -> Step[Matrix]:
@@ -96,7 +96,7 @@ def mean_shift(windows: Windows, starts: Matrix, bandwidth: float, most: int) ->
 
     fit = iterate(step, starts, Stopping(most, 0.5), "Mean shift")
     # A stray row or two is a mode of the estimate, but no cluster.
-    enough = min(5, math.ceil(len(windows.terms) / 50), support.max())
+    enough = min(fewest_rows(len(windows.terms)), support.max())
     peaks = fit.state[np.argsort(-support, kind="stable")[: np.count_nonzero(support >= enough)]]
     return Fit(peaks[cover(peaks, bandwidth)], fit.trace, fit.converged, fit.cut_short)
 

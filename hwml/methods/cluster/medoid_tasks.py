@@ -76,11 +76,11 @@ def _assign(space: Space, medoids: Sample) -> tuple[Partition, float]:
 def _automatic_k(sample: Sample, n: int, options: KMedoidsOptions) -> Outcome:
     some = sample.part(sample_index(len(sample.index), AUTO_ROWS, options.seed))
 
-    def judge(points: Matrix, k: int) -> tuple[float, float]:
+    def judge(points: Matrix, k: int) -> tuple[float, float, Indices]:
         own = Sample(points, some.index, some.metric)
         fit, between = best_medoids(own, k, 100, 2, options.seed), own.between()
         labels = between(fit.state).argmin(axis=0)
-        return fit.objective * n / len(points), silhouette(between, labels)
+        return fit.objective * n / len(points), silhouette(between, labels), labels
 
     noise = some.metric in OF_COORDINATES
     return by_silhouette(some.points, judge, options.max_k, options.seed, against_noise=noise)

@@ -44,6 +44,14 @@ class Sample:
         measure = self.measure()
         return lambda some: measure(self.points[some])
 
+    def rough(self) -> Between:
+        """`between` in units of its own and, where that is quicker, in single precision."""
+        if self.metric != "euclidean":
+            return self.between()
+        centred = self.points - np.median(self.points[:101], axis=0)
+        single = (centred / (np.abs(centred).max() or 1.0)).astype(np.float32)
+        return Sample(single, self.index).between()
+
     def tabulated(self) -> Between:
         """`between`, from an m×m table made once."""
         table = self.measure()(self.points)

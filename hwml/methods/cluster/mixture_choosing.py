@@ -34,7 +34,7 @@ def by_bic(
     def score(k: int) -> float:
         best = best_start(points, pooled, k, stopping, options.restarts, options.seed)
         found.append(best)
-        criteria.append(np.inf if best.collapsed else bic(best.fit.state, best.fit.objective, n))
+        criteria.append(np.inf if best.degenerate else bic(best.fit.state, best.fit.objective, n))
         return -criteria[-1] - 2 * best.penalty
 
     scores = scan(score, possible, options.max_k, PATIENCE)

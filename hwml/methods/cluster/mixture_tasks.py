@@ -1,6 +1,5 @@
 """The mixtures, from a table to an outcome."""
 
-
 import numpy as np
 
 from hwml.core.distributions.base import Distribution

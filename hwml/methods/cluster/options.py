@@ -49,7 +49,7 @@ class KMedoidsOptions(CountedOptions):
         ],
         Field(description="The distance between rows; precomputed if the input is their matrix."),
     ] = "euclidean"
-    restarts: Restarts = 8
+    restarts: Restarts = 5
 
 
 class SpectralOptions(TableOptions):

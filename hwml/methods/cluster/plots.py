@@ -71,7 +71,7 @@ def partition(outcome: Outcome) -> Figure:
     scatter_groups(grid[0], points, arrays["shown_labels"], "cluster")
     _centres(grid[0], outcome)
     if beside:
-        scatter_groups(grid[1], points, classes, "class")
+        _classes(grid[1], points, classes, arrays["shown_labels"])
         agreement = metrics["adjusted_rand"]
         grid[0].set_title("Clusters found")
         grid[1].set_title(
@@ -81,6 +81,19 @@ def partition(outcome: Outcome) -> Figure:
         axes.set_xlabel(short(arrays["shown_axes"][0], 48))
     grid[0].set_ylabel(short(arrays["shown_axes"][1], 48))
     return figure
+
+
+def _classes(axes: Axes, points: Matrix, classes: Array, labels: Array) -> None:
+    """In the order of their usual clusters, so that the two panels' colours tend to agree."""
+    names, codes = np.unique(classes, return_inverse=True)
+    order = np.arange(len(names))
+    if len(names) <= MOST_IN_LEGEND:
+        usual = [np.bincount(labels[codes == code]).argmax() for code in order]
+        order = np.lexsort((usual, names == ""))
+    scatter_groups(axes, points, np.argsort(order)[codes], "class")
+    if legend := axes.get_legend():
+        for text, name in zip(legend.get_texts(), names[order], strict=True):
+            text.set_text(short(name) or "unknown")
 
 
 def _centres(axes: Axes, outcome: Outcome) -> None:
@@ -98,7 +111,7 @@ def _centres(axes: Axes, outcome: Outcome) -> None:
     axes.plot(*centres.T, "X", markersize=size, label=CENTRES.get(method, "centre"), **style)
     if k <= MOST_IN_LEGEND:
         legend = axes.legend(title="cluster", loc="upper left", bbox_to_anchor=(1, 1))
-        for handle in legend.legend_handles[:-1]:
+        for handle in legend.get_lines()[:-1]:
             handle.set(markersize=5.5)
 
 

@@ -10,6 +10,11 @@ from hwml.methods.cluster.metrics import Between
 JUDGED_ROWS = 2_000  # A larger table is judged on a sample of this many.
 
 
+def fewest_rows(n: int) -> int:
+    """Of n rows, a group of fewer than this is some strays, and no cluster."""
+    return min(5, -(-n // 50) + 1)
+
+
 def silhouette(between: Between, labels: Indices) -> float:
     """The mean of (b - a) / max(a, b), or NaN without two clusters.
 

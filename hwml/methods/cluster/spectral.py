@@ -15,7 +15,7 @@ from hwml.core.neighbours import nearest_rows, neighbours
 from hwml.core.threads import in_threads
 from hwml.core.types import Indices, Matrix, Vector
 
-WEAKEST = 0.02  # The least weight of an edge, so that a stray pair of rows is not a part.
+WEAKEST = 0.005  # The least weight of an edge, so that a stray pair of rows is not a part.
 CLEAR_GAP = 6.0  # Within one long, thin part, an eigenvalue is up to 4 times the one before.
 DENSE = 200  # Rows of a piece up to which a full eigendecomposition is quickest.
 SHIFT = 1e-9
@@ -42,15 +42,14 @@ class Modes:
 
 
 def neighbour_graph(points: Matrix, count: int) -> sparse.csr_array:
-    """W: exp(-d² / (s s')) between distinct rows that are near, s being a row's own scale.
+    """W: exp(-d² / s²) between distinct rows that are near, at the finer of the two rows' scales.
 
-    That scale is its distance to the last of its neighbours (Zelnik-Manor and Perona, 2004).
+    A row's scale is its distance to the last of its neighbours (Zelnik-Manor and Perona, 2004).
+    Taking the finer one weakens the bridges that stray rows make between dense parts.
     """
     distances, index = neighbours(points, count)
-    scale = distances[:, -1]
-    weights = np.maximum(
-        np.exp(-(distances / scale[:, None]) * (distances / scale[index])), WEAKEST
-    )
+    scales = np.minimum(distances[:, -1:], distances[index, -1])
+    weights = np.maximum(np.exp(-((distances / scales) ** 2)), WEAKEST)
     starts = np.arange(0, index.size + 1, count, dtype=np.int32)
     shape = len(points), len(points)
     graph = sparse.csr_array((weights.ravel(), index.ravel().astype(np.int32), starts), shape)
@@ -88,14 +87,16 @@ def _piece_modes(scaled: sparse.csr_array, root: Vector, more: int) -> tuple[Vec
         values, vectors = values[1 : more + 1], vectors[:, 1 : more + 1]
     elif _is_thin(scaled):
         laplacian = (1 + SHIFT) * sparse.eye_array(size, format="csc") - scaled.T
-        factors = splu(laplacian, "MMD_AT_PLUS_A", 0.0, options={"SymmetricMode": True})
+        factors = splu(
+            laplacian, "MMD_AT_PLUS_A", 0.0, relax=1, panel_size=4, options={"SymmetricMode": True}
+        )
 
         def inverse(vector: Vector) -> Vector:
             solution: Vector = factors.solve(vector - null * (null @ vector))
             return solution - null * (null @ solution)
 
         operator = LinearOperator(scaled.shape, inverse, dtype=float)
-        values, vectors = eigsh(operator, more, v0=start, ncv=2 * more + 6, tol=1e-6)
+        values, vectors = eigsh(operator, more, v0=start, ncv=2 * more + 6, tol=1e-4)
         values = 1 / values - SHIFT
     else:
         operator = LinearOperator(

@@ -85,4 +85,6 @@ def _by_gap(modes: Modes, max_k: int | None) -> Outcome:
             f"the graph is in {counted(pieces, 'piece')}, and after that no eigenvalue of its "
             f"Laplacian is {CLEAR_GAP:g} times the one before"
         )
+        if k == 1 and len(gaps) > 1:
+            reason += f". The largest leap suggests --k {2 + np.argmax(gaps[1:])}"
     return chosen(k, reason, k == len(gaps) and 2 * k + 1 < len(modes.pieces))

@@ -17,12 +17,13 @@ from hwml.core.types import Indices, Matrix
 from hwml.core.workers import spread
 from hwml.methods.cluster.distinct import distinct_rows
 from hwml.methods.cluster.kmeans import ROUGH, search
-from hwml.methods.cluster.mixture import Mixture, em
+from hwml.methods.cluster.mixture import Mixture, em, membership
 from hwml.methods.cluster.units import fine_spread
 
 TRIAL = Stopping(max_iter=12, tol=1e-4)  # How far every start is followed.
 FINALISTS = 3  # The starts that are then followed to the end.
 SOFTNESS = 0.05  # The share of a row that a start gives to all components, lest a rate stick at 0.
+TWINS = 0.99  # The cosine between two components' responsibilities from which they are one.
 THIN_PENALTY = 5.0  # Log-likelihood per row needed, which a few rows that line up by chance bring.
 
 
@@ -30,30 +31,33 @@ THIN_PENALTY = 5.0  # Log-likelihood per row needed, which a few rows that line 
 class Candidate:
     start: Mixture
     fit: Fit[Mixture]
-    rows: int
-
-    @property
-    def collapsed(self) -> bool:
-        return bool(self.fit.state.components.collapsed.any())
-
-    @property
-    def penalty(self) -> float:
-        """What it must beat the others by, for components with too few rows to be trusted."""
-        needed = rows_needed(self.fit.state.components)
-        thin = np.count_nonzero(self.fit.state.weights * self.rows < needed)
-        return THIN_PENALTY * needed * thin if len(self.fit.state.weights) > 1 else 0.0
+    degenerate: bool  # A component has collapsed, or two are the same.
+    penalty: float  # What it must win by, for components with too few rows to be trusted.
 
     @property
     def rank(self) -> tuple[bool, float]:
         """The least is the best."""
-        return self.collapsed, self.penalty - self.fit.objective
+        return self.degenerate, self.penalty - self.fit.objective
+
+
+def _judged(points: Matrix, start: Mixture, fit: Fit[Mixture]) -> Candidate:
+    model, needed = fit.state, rows_needed(fit.state.components)
+    degenerate = bool(model.components.collapsed.any())
+    if len(model.weights) == 1 or model.components.discrete:
+        return Candidate(start, fit, degenerate, 0.0)
+    shares = membership(points, model).responsibilities
+    overlap = shares.T @ shares
+    lengths = np.sqrt(np.diag(overlap))
+    twins = np.triu(overlap > TWINS * np.outer(lengths, lengths), 1).any()
+    thin = np.count_nonzero(model.weights * len(points) < needed)
+    return Candidate(start, fit, degenerate or bool(twins), THIN_PENALTY * needed * int(thin))
 
 
 def rows_needed(components: Distribution) -> int:
     """Twice the rows without which a component's own covariance is singular."""
     if isinstance(components, Normal):
         return 0 if components.tied else 2 * (components.rank + 1)
-    return 0 if components.discrete else 4
+    return 4
 
 
 def best_start(
@@ -65,7 +69,7 @@ def best_start(
 
     def tried(index: int) -> Candidate:
         start = _start(points, views, pooled, k, index, seed)
-        return Candidate(start, em(points, start, brief), len(points))
+        return _judged(points, start, em(points, start, brief))
 
     candidates = []
     with progress("Starts", restarts) as advance:
@@ -74,13 +78,12 @@ def best_start(
             advance(1)
     finished: list[Candidate] = []
     for candidate in sorted(candidates, key=lambda one: one.rank):
-        if sum(not one.collapsed for one in finished) == FINALISTS:
+        if sum(not one.degenerate for one in finished) == FINALISTS:
             break
         if candidate.fit.cut_short:
             further = Stopping(stopping.max_iter, max(stopping.tol, TRIAL.tol / 10))
-            candidate = Candidate(
-                candidate.start, em(points, candidate.fit.state, further), len(points)
-            )
+            fit = em(points, candidate.fit.state, further)
+            candidate = _judged(points, candidate.start, fit)
         finished.append(candidate)
     return min(finished, key=lambda one: one.rank)
 

@@ -23,7 +23,7 @@ class Imbalance:
 
 
 def fine_spread(points: Matrix) -> Vector:
-    """For each column, the median width of its twentieths that have any; 0 if it is mostly one value."""
+    """Each column's median gap between distinct quantiles; 0 if it is mostly one value."""
     places = np.linspace(0, len(points) - 1, PARTS + 1).round().astype(np.intp)
     quantiles = np.sort(points.T, axis=1)[:, places]
     widths = np.diff(quantiles, axis=1)
@@ -33,7 +33,7 @@ def fine_spread(points: Matrix) -> Vector:
 
 
 def imbalance(points: Matrix) -> Imbalance | None:
-    """A column that is `APART` times as wide as another, both overall and finely, if there is one."""
+    """A column that is `APART` times as wide as another, both overall and finely."""
     overall = np.std(points - points[0], axis=0)
     if overall.max() <= APART * overall.min():
         return None

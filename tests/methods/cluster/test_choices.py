@@ -1,0 +1,85 @@
+"""What is left to the data: the number of clusters, and the columns' units."""
+
+import numpy as np
+import pytest
+
+from tests.methods.cluster.shapes import around, cluster, grid, same_partition
+
+BY_DISTANCE = ["kmeans", "kmedoids", "spectral", "meanshift"]
+
+
+@pytest.mark.parametrize("method", [*BY_DISTANCE, "gmm"])
+def test_five_clusters_are_counted_and_plotted(method):
+    data, truth = around(grid(5, 9), 50)
+    found = cluster(data, method, labels=truth)
+    assert (found.metrics["k"], found.metrics["adjusted_rand"]) == (5, 1)
+    assert found.figures().keys() & {"k", "eigenvalues", "bandwidth"}
+
+
+@pytest.mark.parametrize("method", [*BY_DISTANCE, "gmm"])
+def test_one_cloud_is_one_cluster(method):
+    assert cluster(around([[0, 0]], 200)[0], method).metrics["k"] == 1
+
+
+@pytest.mark.parametrize("method", ["kmeans", "kmedoids", "spectral", "gmm"])
+def test_a_winner_at_the_edge_is_flagged(method):
+    metrics = cluster(around(grid(9, 12), 30)[0], method, max_k=9 if method != "gmm" else 4).metrics
+    assert any("--max-k" in warning for warning in metrics["warnings"])
+
+
+def test_a_gross_outlier_does_not_hide_the_clusters():
+    data, _ = around([*grid(3, 9), [500, 500]], [60, 60, 60, 1])
+    assert sorted(cluster(data).metrics["sizes"]) == [1, 60, 60, 60]
+
+
+def test_scattered_outliers_are_not_clusters():
+    assert cluster("blobs.csv").metrics["k"] == 4
+
+
+@pytest.mark.parametrize("method", BY_DISTANCE)
+def test_a_column_in_other_units_does_not_drown_the_rest(method):
+    data, truth = around([[0, 0, 0], [0, 12, 12]], 100)
+    found = cluster(data * [1000, 1, 1], method)
+    assert same_partition(found.arrays["labels"], truth)
+    assert "scaled to variance 1" in found.metrics["choices"][0]
+    np.testing.assert_array_equal(
+        found.apply(data * [1000, 1, 1]).arrays["labels"], found.arrays["labels"]
+    )
+
+
+def test_centres_are_in_the_inputs_units_however_it_was_scaled():
+    data, truth = around([[0, 0, 0], [0, 12, 12]], 100)
+    data *= [1000, 1, 1]
+    means = np.array([data[truth == label].mean(axis=0) for label in (0, 1)])
+    for options in ({}, {"standardize": True}, {"init": means}):
+        centres = cluster(data, k=2, **options).arrays["centers"]
+        np.testing.assert_allclose(centres[np.argsort(centres[:, 1])], means)
+
+
+def test_units_same_keeps_the_columns():
+    data = around([[0, 0], [0, 12]], 100)[0] * [1000, 1]
+    found = cluster(data, k=2, units="same")
+    residuals = data - found.arrays["centers"][found.arrays["labels"]]
+    assert found.metrics["inertia"] == pytest.approx(np.sum(residuals**2))
+    assert np.ptp(found.arrays["centers"][:, 0]) > 1000
+
+
+@pytest.mark.parametrize("k", [2, 5])
+def test_a_column_that_is_wide_with_clusters_is_left_as_it_is(k):
+    data, truth = around(np.outer(np.arange(k), [60, 0]), 61)
+    found = cluster(data, k=k)
+    assert found.metrics["choices"] == []
+    assert same_partition(found.arrays["labels"], truth)
+
+
+def test_pixels_share_their_unit(shared):
+    found = cluster(shared / "sheets/mnist_2_7.csv", k=2, labels=785)
+    assert found.metrics["choices"] == []
+    assert found.metrics["adjusted_rand"] > 0.75
+
+
+def test_penguins_by_species(shared):
+    options = {"labels": "species", "drop": "year", "missing": "drop"}
+    path = shared / "classic/penguins.csv"
+    assert cluster(path, k=3, **options).metrics["adjusted_rand"] > 0.79
+    assert cluster(path, "gmm", **options).metrics["adjusted_rand"] > 0.95
