@@ -43,6 +43,7 @@ def over_rows(
     A step may run on another thread or machine. So it leaves the block as it is, and writes to
     nothing but its slices. `width` is its widest temporary, where that is wider than a row.
     Raise `fewest`, the rows of a block, where the statistics are large and so slow to merge.
+    For a product with a small result call `np.dot`, since `@` then keeps the interpreter's lock.
     """
 
     parts = blocks(rows.shape[0], max(rows.shape[1], width), fewest)

@@ -31,7 +31,7 @@ def column_moments(rows: Rows) -> Moments:
 
     def step(block: Matrix) -> tuple[Vector, Vector, Vector]:
         shifted, ones = shift(block, origin), np.ones(len(block))
-        count, total = np.full(block.shape[1], float(len(block))), ones @ shifted
+        count, total = np.full(block.shape[1], float(len(block))), np.dot(ones, shifted)
         if np.isnan(total).any():
             missing = np.isnan(shifted)
             shifted = np.where(missing, 0.0, shifted)
@@ -92,7 +92,7 @@ def scatter_matrix(rows: Rows, *, centre: bool = True) -> tuple[Centre, Matrix]:
 
     def step(block: Matrix) -> tuple[Vector, Matrix]:
         shifted = shift(block, origin)
-        return np.ones(len(block)) @ shifted, shifted.T @ shifted
+        return np.dot(np.ones(len(block)), shifted), shifted.T @ shifted
 
     total, products = over_rows(rows, step, fewest=PRODUCT_ROWS)
     offset = total / rows.shape[0] if centre else np.zeros_like(total)

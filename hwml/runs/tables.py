@@ -71,7 +71,9 @@ def varying_metrics(trials: list[Entry]) -> list[str]:
         and len({metrics.get(name) for metrics in values}) > 1
     ]
     everywhere = {name: all(name in metrics for metrics in values) for name in varying}
-    return sorted(varying, key=lambda n: (not everywhere[n], n in ("converged", "iterations")))
+    return sorted(
+        varying, key=lambda n: (not everywhere[n], "." in n, n in ("converged", "iterations"))
+    )
 
 
 def _trials(metrics: dict[str, Any]) -> Listing:
