@@ -45,8 +45,11 @@ def series(outcome: Outcome) -> Figure:
     means = _by_column(outcome.metrics["means"])
     for column, axes in enumerate(grid):
         cells = outcome.arrays["shown_values"][:, column]
-        axes.plot(times, np.where(within, cells, np.nan), color="0.78", linewidth=0.7)
-        if not _symbol_axis(outcome, axes, column) and changes <= MOST_LINES:
+        if symbolic := _symbol_axis(outcome, axes, column):
+            _shade(axes, _edges(times), path)
+        if not symbolic or len(path) <= MOST_LINES:
+            axes.plot(times, np.where(within, cells, np.nan), color="0.75", linewidth=0.7)
+        if not symbolic and changes <= MOST_LINES:
             level = means[path, column]
             axes.step(times, level, "k", where="mid", linewidth=0.9, label="the state's mean")
         for state, label in enumerate(state_labels(outcome)):
@@ -64,9 +67,7 @@ def posteriors(outcome: Outcome) -> Figure:
     sure = np.mean(shares.max(axis=1) >= 0.9)
     title = f"One state has probability 0.9 or more at {sure:.0%} of {_span(outcome)}"
     figure, (axes,) = panels(title, size=(WIDTH, 3.4))
-    times = _time_axis(outcome, [axes])
-    half = (times[1] - times[0]) / 2 if len(times) > 1 else 0.5
-    _stack(outcome, axes, np.append(times - half, times[-1] + half), shares)
+    _stack(outcome, axes, _edges(_time_axis(outcome, [axes])), shares)
     axes.set_ylabel("Probability, given the whole sequence")
     state_legend(figure, axes)
     return figure
@@ -84,7 +85,7 @@ def forecast(outcome: Outcome) -> Figure:
         for index, symbol in enumerate(symbols):
             p = np.array(metrics["forecast_symbols"])[:, index]
             top.plot(ahead, p, marker=marker(index), color=colour(-2 - index), label=short(symbol))
-        top.set(ylabel=f"Probability of each {name}", ylim=(0, None))
+        top.set(ylabel=f"{name}: probability", ylim=(0, None))
     else:
         mean, lower, upper = (
             _by_column(metrics[f"forecast_{key}"])[:, 0] for key in ("means", "lower", "upper")
@@ -93,7 +94,7 @@ def forecast(outcome: Outcome) -> Figure:
         top.plot(ahead, mean, "k", marker="o" if len(ahead) <= 60 else "", label="mean")
         top.set_ylabel(name)
     top.legend(loc="upper left", bbox_to_anchor=(1, 1))
-    _stack(outcome, bottom, np.append(ahead, len(ahead) + 1) - 0.5, states)
+    _stack(outcome, bottom, _edges(ahead), states)
     bottom.set(xlabel="Steps ahead", ylabel="Probability of each state")
     whole_ticks(bottom)
     state_legend(figure, bottom)
@@ -102,6 +103,20 @@ def forecast(outcome: Outcome) -> Figure:
 
 def _by_column(values: list[object]) -> Array:
     return np.array(values, float).reshape(len(values), -1)
+
+
+def _edges(times: Array) -> Array:
+    """Where each step begins, and where the last one ends."""
+    half = (times[1] - times[0]) / 2 if len(times) > 1 else 0.5
+    return np.append(times - half, times[-1] + half)
+
+
+def _shade(axes: Axes, edges: Array, path: Array) -> None:
+    """Tint the background by state, since symbols have no level that would show it."""
+    for state in np.unique(path):
+        tint: Any = {"color": colour(state), "alpha": 0.2, "transform": axes.get_xaxis_transform()}
+        axes.stairs(1.0 * (path == state), edges, fill=True, lw=0, **tint)
+    axes.set_ymargin(0.15)
 
 
 def _stack(outcome: Outcome, axes: Axes, edges: Array, shares: Array) -> None:

@@ -88,6 +88,13 @@ def test_a_long_input_is_searched_on_a_sample_and_fitted_whole():
     assert searched["log_likelihood"] == pytest.approx(told["log_likelihood"], rel=1e-7)
 
 
+def test_a_rare_state_is_not_lost_in_the_sample():
+    data, _ = drawn(LEVELS, 200_000)
+    data[123_456:123_476] += 30
+    metrics = hwml.run("hmm", data, states=3, restarts=4).metrics
+    assert metrics["means"][2] == pytest.approx(data[123_456:123_476].mean())
+
+
 def test_a_family_for_each_column_is_recovered_and_written():
     data, _ = drawn(MIXED, 3000)
     data[::7, 1] = data[::11, 3] = np.nan
@@ -210,4 +217,6 @@ def test_every_plot_and_table_of_a_full_run():
     ended = cli("hmm", "tracks.csv", *flags, "--out", "run")
     assert "expected stay" in ended.out
     drawn_plots = {path.stem for path in Path("run").glob("*.png")}
-    assert drawn_plots == set(["series", "posteriors", "forecast", "transitions", "emissions", "bic", "trace"])
+    assert " ".join(sorted(drawn_plots)) == (
+        "bic emissions forecast posteriors series trace transitions"
+    )

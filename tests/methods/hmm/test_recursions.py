@@ -7,7 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import hwml
+from hwml.core.compiled import Kernel
 from hwml.methods.hmm.chain import Chain, joins_of
+from hwml.methods.hmm.recursions import logarithmic, scaled, viterbi
 from hwml.methods.hmm.recursions.trellis import Impossible, Trellis
 from tests.methods.hmm.oracles import LEVELS, drawn, enumerated, random_chain
 
@@ -28,6 +30,10 @@ def trellis_of(log_likelihoods, lengths=None, passes=COMPILED):
     zeros=st.sampled_from([0, 0.5]),
 )
 def test_short_sequences_agree_with_enumeration(passes, spread, seed, lengths, states, zeros):
+    for module in (scaled, logarithmic, viterbi):  # Earlier work would have them compiled.
+        for loop in vars(module).values():
+            if isinstance(loop, Kernel):
+                loop.interpreted_work = 0
     rng, lengths = np.random.default_rng(seed), [min(n, 3) if states > 3 else n for n in lengths]
     chain = random_chain(rng, states, zeros)
     logs = spread * rng.standard_normal((sum(lengths), states))

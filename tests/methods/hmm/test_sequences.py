@@ -128,3 +128,28 @@ def test_apply_keeps_the_roles_and_notices_another_step(levels):
     metrics = fitted.apply("new.csv").metrics
     assert metrics["log_likelihood"] == pytest.approx(separately(np.array([0.5, 4.5])))
     assert "A step is 2 here, but was 1" in metrics["warnings"][0]
+
+
+@pytest.mark.parametrize(
+    ("header", "stamp"),
+    [
+        ("Year;Month;Day;Hour", every(DAY / 2, "%Y;%m;%d;%H")),
+        ("year;month", lambda step: MONTH_ENDS[step].item().strftime("%Y;%m")),
+    ],
+)
+def test_a_date_may_be_split_into_columns(levels, header, stamp):
+    result = decode(header + ";x", [(stamp(s), levels[s]) for s in STEPS])
+    assert result.metrics["log_likelihood"] == with_gaps(levels).metrics["log_likelihood"]
+
+
+def test_months_are_neither_groups_nor_observations(shared):
+    result = hwml.run("hmm", shared / "classic" / "airquality.csv", states=1)
+    assert result.arrays["columns"].tolist() == ["Ozone", "Solar.R", "Wind", "Temp"]
+    assert result.metrics["sequences"] == 1
+    assert result.metrics["log_likelihood"] == pytest.approx(-2326.6974, abs=1e-4)
+
+
+def test_a_start_that_the_fit_never_saw_is_pointed_out(levels):
+    fitted = hwml.run("hmm", np.append(-1, levels), states=2)
+    assert not fitted.metrics["warnings"]
+    assert "initial: stationary" in fitted.apply(np.array([5.2, 5.5, 0])).metrics["warnings"][0]

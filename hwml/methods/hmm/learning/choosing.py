@@ -26,7 +26,7 @@ def searched(series: Series, data: Observations, options: FitOptions) -> tuple[F
     require_room(len(series.values), most)
     families = data.families[: series.values.shape[1]]
     pooled = pooled_fit(series.values, families, data.symbols, options.covariance)
-    sample = series.subsample(most, options.seed)
+    sample = series.subsample(pooled, most, options.seed)
     stopping = Stopping(options.max_iter, options.tol, sample.observed)
     search = Search(sample, pooled, stopping, options.restarts, options.seed)
     fit, chosen = (

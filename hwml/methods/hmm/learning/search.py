@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from hwml.core.blocks import map_rows
 from hwml.core.distributions.base import Distribution
 from hwml.core.distributions.diagonal import DiagonalNormal
 from hwml.core.distributions.normal import Normal
@@ -20,6 +21,7 @@ from hwml.methods.hmm.learning.starts import start
 from hwml.methods.hmm.model import Model
 
 WINDOW = 100  # Steps in each stretch of a subsample.
+ODDEST = 4  # Stretches taken for their least usual step; more would bend the choice of a size.
 SEARCHED, SEARCHED_PER_STATE = 20_000, 1_000  # Steps that are enough to compare starts and sizes.
 TRIAL_STEPS, TRIAL_TOL = 30, 1e-5  # How far each start is taken before they are compared.
 RIDGE = 1e-4  # Of a column's variance, added to each state's where every start collapses.
@@ -41,15 +43,18 @@ class Series:
         begins = self.joins[kept] | (np.diff(kept, prepend=-2) > 1)
         return Series(self.values[kept], np.append(begins, True))
 
-    def subsample(self, states: int, seed: int) -> "Series":
-        """A seeded choice of stretches, among those that are not all gap."""
+    def subsample(self, pooled: Product, states: int, seed: int) -> "Series":
+        """A seeded choice of stretches, and those where a rare state is most likely to be."""
         most = max(SEARCHED, SEARCHED_PER_STATE * states)
         if len(self.values) <= most:
             return self
-        windows = np.arange(len(self.values)) // WINDOW
-        seen = np.flatnonzero(np.bincount(windows, ~np.isnan(self.values).all(axis=1)))
-        chosen = seen[sample_index(len(seen), most // WINDOW, seed)]
-        return self.at(np.flatnonzero(np.isin(windows, chosen)))
+        firsts = np.arange(0, len(self.values), WINDOW)
+        seen = np.flatnonzero(np.logical_or.reduceat(~np.isnan(self.values).all(axis=1), firsts))
+        usual = map_rows(self.values, lambda block: pooled.log_density(pooled.features(block)).T, 1)
+        oddest = np.argsort(np.minimum.reduceat(usual[:, 0], firsts)[seen])[:ODDEST]
+        chosen = seen[np.union1d(sample_index(len(seen), most // WINDOW, seed), oddest)]
+        steps = (firsts[chosen, None] + np.arange(WINDOW)).ravel()
+        return self.at(steps[steps < len(self.values)])
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,8 @@ from hwml.errors import InputError, counted, listed
 from hwml.methods.hmm.emissions import FAMILIES, default_family
 from hwml.methods.hmm.model import NamedModel, Symbols, as_number
 from hwml.methods.hmm.options import FitOptions, SequenceOptions
-from hwml.methods.hmm.reading.sequences import Sequences, sequences, upright
+from hwml.methods.hmm.reading.roles import CALENDAR
+from hwml.methods.hmm.reading.sequences import Sequences, sequences
 from hwml.methods.hmm.reading.symbols import coded, symbols_in
 
 FEW_ROWS = 30  # Among more rows than this, words that hardly ever repeat are not symbols.
@@ -40,16 +41,16 @@ class Observations:
         missing = np.isnan(self.values)
         if (incomplete := missing.any(axis=1) & ~missing.all(axis=1)).any():
             raise InputError(
-                f"{self.sequences.timeline.place(int(incomplete.argmax()))} has a missing cell, and "
-                "--pca needs complete steps. --missing drop treats the others as gaps."
+                f"{self.sequences.timeline.place(int(incomplete.argmax()))} has a missing cell, "
+                "and --pca needs complete steps. --missing drop treats the others as gaps."
             )
         return components(self.values)
 
 
 def for_fitting(sheet: Sheet, options: FitOptions) -> Observations:
     """With each column's family as the options give it, or else as its values suggest."""
-    found = sequences(upright(sheet), options)
-    sheet, asked = found.sheet, list[str](options.emission)
+    found = sequences(sheet, options)
+    asked = list[str](options.emission)
     every = bool(options.columns) or ("categorical" in asked and len(asked) == len(found.columns))
     positions = found.columns if every else _numbers_first(sheet, found.columns)
     if len(asked) not in (0, 1, len(positions)):
@@ -75,8 +76,6 @@ def for_fitting(sheet: Sheet, options: FitOptions) -> Observations:
 def for_model(sheet: Sheet, options: SequenceOptions, named: NamedModel) -> Observations:
     """The columns that a model names or, failing that, as many as it emits."""
     families, positions = named.families, []
-    if len(families) == 1:
-        sheet = upright(sheet)
     if named.columns and sheet.named and not options.columns:
         positions = matching_columns(sheet, named.columns)
     found = sequences(sheet, options, positions)
@@ -98,8 +97,9 @@ def for_model(sheet: Sheet, options: SequenceOptions, named: NamedModel) -> Obse
 
 
 def _numbers_first(sheet: Sheet, positions: list[int]) -> list[int]:
-    """Words are observed only when asked for, or when there is nothing else."""
-    return [p for p in positions if p not in sheet.words or p in sheet.faults] or positions
+    """Words and parts of dates are observed only when asked for, or when there is nothing else."""
+    undated = [p for p in positions if sheet.names[p].casefold() not in CALENDAR] or positions
+    return [p for p in undated if p not in sheet.words or p in sheet.faults] or undated
 
 
 def _default_families(found: Sequences, positions: list[int]) -> tuple[list[str], list[str]]:

@@ -4,6 +4,7 @@ Each function picks among the `free` positions, and returns none if no column lo
 """
 
 import re
+from itertools import takewhile
 
 import numpy as np
 
@@ -13,13 +14,17 @@ from hwml.methods.hmm.reading.dates import spellings
 from hwml.methods.hmm.reading.timeline import group_codes
 
 TIME_HEADINGS = ("date", "datetime", "timestamp", "year")
+CALENDAR = ("year", "month", "day", "hour")
 DATE_LIKE = re.compile(r"\d\d[-/.: ]\w|\w[-/.: ]\d\d")  # Only these are worth a parser's import.
 LOOKED_AT = 2_000
 FEWEST_INTERVALS = 8  # In fewer, a measurement may rise evenly by chance.
 
 
 def date_columns(sheet: Sheet, free: list[int]) -> list[int]:
-    """The first column of dates, with the column of clock times that goes with it, if any."""
+    """Columns of year, month and so on; or the first of dates, with one of clock times if any."""
+    headed = {sheet.names[position].casefold(): position for position in free}
+    if len(parts := list(takewhile(headed.__contains__, CALENDAR))) > 1:
+        return [headed[part] for part in parts]
     examples = {}
     for position in free:
         cells = sheet.words.get(position, np.array([], str))[:LOOKED_AT]
@@ -34,7 +39,7 @@ def date_columns(sheet: Sheet, free: list[int]) -> list[int]:
 def group_column(sheet: Sheet, free: list[int]) -> list[int]:
     """The first column of words or whole numbers that holds each value in one run of rows."""
     for position in free:
-        if sheet.names[position].casefold() in TIME_HEADINGS or position in sheet.faults:
+        if sheet.names[position].casefold() in TIME_HEADINGS + CALENDAR or position in sheet.faults:
             continue
         if position in sheet.words:
             cells, fewest = sheet.words[position], 2

@@ -1,11 +1,11 @@
 """From a sheet to sequences: which columns are observed, and how the rows line up."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
-from hwml.core.rows import in_memory
 from hwml.core.types import Array, Indices
 from hwml.data.columns import find_column, find_columns
 from hwml.data.selection import chosen_columns, column_or_file
@@ -27,17 +27,6 @@ class Sequences:
     choices: tuple[str, ...] = ()
 
 
-def upright(sheet: Sheet) -> Sheet:
-    """A sequence written along one line, as a column."""
-    if sheet.n_rows > 1 or sheet.named or len(sheet.names) == 1:
-        return sheet
-    origin = replace(sheet.origin, lines=None, notes=(*sheet.origin.notes, "One line of steps."))
-    if not sheet.words:
-        return Sheet(origin, ("1",), False, in_memory(sheet.numbers).T)
-    words = np.concatenate([sheet.text(position) for position in range(len(sheet.names))])
-    return Sheet(origin, ("1",), False, np.empty((len(words), 0)), {0: words})
-
-
 def sequences(sheet: Sheet, options: SequenceOptions, observed: Collection[int] = ()) -> Sequences:
     """`observed` are columns that a model names, which so can have no other role."""
     labels = options.labels
@@ -49,7 +38,8 @@ def sequences(sheet: Sheet, options: SequenceOptions, observed: Collection[int] 
         raise InputError(f"{sheet.origin.name} has no column left to observe. See `hwml inspect`.")
     rows = _placed_rows(sheet, [*time, *group], columns)
     groups = sheet.column(group[0])[rows] if group else None
-    laid = timeline(sheet.origin, rows, groups, _times(sheet, time, rows) if time else None)
+    times = _times(sheet, time, rows) if time else None
+    laid = timeline(sheet.origin, rows, groups, times, _quoted(sheet, time))
     choices = []
     if group and options.group is None:
         choices.append(f"Sequences by {_quoted(sheet, group)}: each value is one run of rows.")
@@ -104,9 +94,9 @@ def _times(sheet: Sheet, time: list[int], rows: Indices) -> Array:
         return numbers if (dates := packed_dates(numbers)) is None else dates
     if time[0] in sheet.faults:
         raise InputError(sheet.faults[time[0]])
-    words = sheet.text(time[0])[rows]
-    for position in time[1:]:
-        words = np.strings.add(np.strings.add(words, " "), sheet.text(position)[rows])
+    words = reduce(lambda left, right: left + " " + right, (sheet.text(p)[rows] for p in time))
+    if len(time) == len(roles.CALENDAR):
+        words = words + ":00"
     return parse_dates(words, lambda index: sheet.origin.row(int(rows[index])))
 
 
@@ -118,4 +108,6 @@ def _blank(sheet: Sheet, position: int) -> Array:
 
 def _quoted(sheet: Sheet, positions: list[int]) -> str:
     names = [sheet.names[position] for position in positions]
-    return "column " + listed([f"'{name}'" for name in names] if sheet.named else names)
+    return ("column " if len(names) == 1 else "columns ") + listed(
+        [f"'{name}'" for name in names] if sheet.named else names
+    )

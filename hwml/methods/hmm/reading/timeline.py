@@ -58,8 +58,12 @@ class Timeline:
         return f"{self.origin.row(step)} ({within})"
 
 
-def timeline(origin: Origin, rows: Indices, groups: Array | None, times: Array | None) -> Timeline:
-    """`groups` and `times` are those of these `rows`. Groups keep the order they first come in."""
+def timeline(
+    origin: Origin, rows: Indices, groups: Array | None, times: Array | None, source: str
+) -> Timeline:
+    """`groups` and `times` are those of these `rows`, and `source` names the times' column."""
+    if groups is None and times is None:
+        return Timeline(origin, np.array([len(rows)]))
     codes, names = (np.zeros(len(rows), np.intp), None) if groups is None else group_codes(groups)
     order = np.argsort(codes, kind="stable") if times is None else np.lexsort((times, codes))
     laid = Timeline(origin, np.bincount(codes), names)
@@ -68,7 +72,7 @@ def timeline(origin: Origin, rows: Indices, groups: Array | None, times: Array |
     laid = replace(laid, rows=rows[order], steps=np.arange(len(rows)))
     if times is None:
         return laid
-    return _with_gaps(laid, times[order], lambda index: origin.row(int(rows[order[index]])))
+    return _with_gaps(laid, times[order], source, lambda index: origin.row(int(rows[order[index]])))
 
 
 def group_codes(groups: Array) -> tuple[Indices, Array]:
@@ -80,7 +84,7 @@ def group_codes(groups: Array) -> tuple[Indices, Array]:
     return np.repeat(np.argsort(order)[codes], runs), as_words(names[order])
 
 
-def _with_gaps(laid: Timeline, times: Array, place: Callable[[int], str]) -> Timeline:
+def _with_gaps(laid: Timeline, times: Array, source: str, place: Callable[[int], str]) -> Timeline:
     following = np.flatnonzero(~laid.joins[:-1])  # The rows that have one before them.
     if not len(following):
         return replace(laid, times=times)
@@ -89,8 +93,9 @@ def _with_gaps(laid: Timeline, times: Array, place: Callable[[int], str]) -> Tim
     if not intervals.all():
         again = int(following[intervals.argmin()])
         raise InputError(
-            f"{place(again)} has the same time as {place(again - 1).rpartition(', ')[2]}. If they "
-            "belong to different sequences, name the column that says so with --group."
+            f"{place(again)} has the same time as {place(again - 1).rpartition(', ')[2]}, in "
+            f"{source}. If they are in different sequences, name the column that says so with "
+            "--group. To take the rows in the file's order, --drop the times."
         )
     advance = np.ones(len(times), np.intp)
     advance[following], step = strides(intervals, clock, lambda at: place(int(following[at])))

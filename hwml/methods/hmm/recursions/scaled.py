@@ -2,7 +2,7 @@
 
 import math
 
-from hwml.core.compiled import vector_kernel
+from hwml.core.compiled import inlined, kernel, vector_kernel
 from hwml.core.types import Array, Matrix, Vector
 
 RESCALE = 1e-20  # A message is brought back to sum 1 once it is smaller than this.
@@ -11,7 +11,7 @@ CUTOFF = 1e-100
 SAFE = 1e-40  # While every prediction is this large, what is cut off is far below rounding.
 
 
-@vector_kernel
+@kernel
 def subtract_peaks(log_likelihoods: Matrix, floor: float, out: Matrix) -> float:
     """out[t] = column t less its largest entry; at least `floor`. Returns those entries' sum."""
     total = 0.0
@@ -26,7 +26,7 @@ def subtract_peaks(log_likelihoods: Matrix, floor: float, out: Matrix) -> float:
     return total
 
 
-@vector_kernel
+@inlined
 def sweep(
     likelihoods: Matrix, into: Matrix, first: Vector, joins: Array, back: int, out: Matrix
 ) -> float:
@@ -63,7 +63,22 @@ def sweep(
     return log_mass
 
 
+@kernel
+def narrow_sweep(
+    likelihoods: Matrix, into: Matrix, first: Vector, joins: Array, back: int, out: Matrix
+) -> float:
+    """For a few states, where setting up vector instructions costs more than they save."""
+    return sweep(likelihoods, into, first, joins, back, out)
+
+
 @vector_kernel
+def wide_sweep(
+    likelihoods: Matrix, into: Matrix, first: Vector, joins: Array, back: int, out: Matrix
+) -> float:
+    return sweep(likelihoods, into, first, joins, back, out)
+
+
+@kernel
 def combine(forward: Matrix, ends: Array, posteriors: Matrix) -> None:
     """posteriors ∝ forward * posteriors, which holds the backward messages on entry.
 

@@ -80,7 +80,8 @@ class Trellis:
     def _scaled(self, chain: Chain, density: Density) -> Smoothed | None:
         """None where the range of a float is not enough to be exact."""
         peaks = self._fill(self.lattice, density, exponentiate=True)
-        sweep, combine = scaled.sweep.sized(self.work), scaled.combine.sized(self.work)
+        suited = scaled.narrow_sweep if self.states < viterbi.MANY else scaled.wide_sweep
+        sweep, combine = suited.sized(self.work), scaled.combine.sized(self.work)
         transitions = np.ascontiguousarray(chain.transitions)
         into, ones = transitions.T.copy(), np.ones(self.states)
 
@@ -92,7 +93,7 @@ class Trellis:
         def meet(later: Matrix, forward: Matrix, ends: Array, posteriors: Matrix) -> Matrix:
             np.matmul(later, into, out=posteriors)
             combine(forward, ends, posteriors)
-            return forward.T @ later
+            return np.asarray(np.dot(forward.T, later))  # `@` holds the GIL for a small result.
 
         # Neither sweep needs the other, so a long job gives each a core.
         log_mass, check = (in_threads if self.lattice.size > BLOCK_CELLS else map)(one_way, (0, 1))
