@@ -14,15 +14,18 @@ def missing_counts(table: Table) -> Indices | None:
 
     def total(block: Matrix) -> float:
         with np.errstate(over="ignore", invalid="ignore"):
+            if not block.flags.forc:
+                return float(np.einsum("ij,ij->", block, block))
             flat = block.ravel(order="K")
             return float(flat @ flat)
 
     def count(block: Matrix, gaps: Indices, huge: Indices) -> None:
         gaps[:] = np.isnan(block).sum(axis=1)
         beyond = np.abs(block) > 1e140
-        huge[:] = np.where(beyond.any(axis=1), beyond.argmax(axis=1), -1)
+        huge[:] = np.where(beyond.any(axis=1), beyond.argmax(axis=1), -1) if beyond.any() else -1
 
-    if over_rows(table.values, total) < 1e280:
+    values = table.values
+    if (total(values) if isinstance(values, np.ndarray) else over_rows(values, total)) < 1e280:
         return None
     gaps, huge = np.empty((2, table.shape[0]), np.int32)
     over_rows(table.values, count, gaps, huge)

@@ -29,7 +29,8 @@ def sheet_of_array(array: Any, origin: Origin, transpose: bool) -> Sheet:
             return sheet_of_columns(
                 [array[name].ravel() for name in names], names, origin, transpose
             )
-        return sheet_of_columns(list(array.reshape(shape).T), None, origin, turn)
+        cells = array.reshape(shape)
+        return sheet_of_columns(list(cells if turn else cells.T), None, origin, False)
     numbers = np.ma.filled(array.astype(float), np.nan) if hasattr(array, "mask") else array
     numbers = np.asarray(numbers, dtype=np.float64).reshape(shape)
     return sheet_of_rows(numbers.T if turn else numbers, origin)

@@ -43,8 +43,8 @@ def words_array(words: list[str]) -> Array:
 def plainly_words(cells: list[str], notation: Notation) -> bool:
     """Whether a long column starts with so many words that the rest need not be looked at."""
     filled = [cell for cell in cells[: 2 * JUDGED] if cell not in MISSING]
-    return len(set(filled)) > JUDGED and not any(
-        notation.number(cell) is not None or is_decorated_number(cell) for cell in filled
+    return len(filled) > JUDGED and not any(
+        notation.number(cell) is not None or is_decorated_number(cell) for cell in set(filled)
     )
 
 
@@ -53,15 +53,16 @@ def _loses_digits(cell: str) -> bool:
     return cell.isdecimal() and (len(cell) > 15 or (len(cell) > 1 and cell[0] == "0"))
 
 
-def grid_of(columns: Sequence[Sequence[str] | Vector], notation: Notation = PLAIN) -> Grid:
-    """The grid of some columns, each of text or already an array of numbers."""
-    numbers, texts = np.empty((len(columns[0]), len(columns)), order="F"), {}
-    for position, column in enumerate(columns):
-        if isinstance(column, np.ndarray):
-            numbers[:, position] = column
-            continue
-        single = grid_of_cells(column, 1, notation)
-        numbers[:, position : position + 1] = single.numbers[:]
-        if single.texts:
-            texts[position] = single.texts[0]
+def grid_of(columns: Sequence[Sequence[str] | Vector | Grid], notation: Notation = PLAIN) -> Grid:
+    """The grid of some columns, each of text, of numbers, or already a grid."""
+    parts = [_as_grid(column, notation) for column in columns]
+    numbers = np.empty((parts[0].numbers.shape[0], len(parts)), order="F")
+    np.concatenate([part.numbers[:] for part in parts], axis=1, out=numbers)
+    texts = {position: part.texts[0] for position, part in enumerate(parts) if part.texts}
     return Grid(numbers, texts, notation)
+
+
+def _as_grid(column: Sequence[str] | Vector | Grid, notation: Notation) -> Grid:
+    if isinstance(column, np.ndarray):
+        return Grid(column[:, None], {})
+    return column if isinstance(column, Grid) else grid_of_cells(column, 1, notation)

@@ -17,9 +17,9 @@ def column_names(
     if header is None:
         return numbered(width), ()
     names: dict[str, None] = {}
-    changed = []
+    taken, changed = set(header), []
     for position, heading in zip(numbered(width), header, strict=True):
-        name = " ".join(heading.split()) or position
+        name = " ".join(heading.split()) or "column " * (position in taken) + position
         if name in names:
             while name in names:
                 name += f"_{position}"

@@ -74,8 +74,7 @@ class FileRows:
             # Mapping would make megabytes around each column's piece resident, so these are read.
             columns = np.empty((width, stop - start), self.dtype)
             for position, column in enumerate(columns):
-                file.seek(self.offset + (position * n + start) * size)
-                _fill(file, column)
+                _fill(file, column, self.offset + (position * n + start) * size)
             return as_floats(columns.T)
 
 
@@ -111,11 +110,10 @@ def require_disk(size: int, job: str) -> None:
         )
 
 
-def _fill(file: FileIO, array: Array) -> None:
-    done = file.readinto(array.data)
-    if 0 < done < array.nbytes:  # One call reads at most 2 GB.
-        file.seek(-(done % array.itemsize), os.SEEK_CUR)
-        _fill(file, array[done // array.itemsize :])
+def _fill(file: FileIO, array: Array, offset: int) -> None:
+    done = os.preadv(file.fileno(), [array.data], offset) // array.itemsize
+    if 0 < done < len(array):  # One call reads at most 2 GB.
+        _fill(file, array[done:], offset + done * array.itemsize)
 
 
 def _stamp(status: os.stat_result) -> tuple[int, int]:

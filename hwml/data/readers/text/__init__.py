@@ -14,15 +14,16 @@ from hwml.data.readers.text.parsing import Parser
 from hwml.data.readers.text.source import line_blocks
 from hwml.data.readers.text.stacking import stacked
 from hwml.data.sheet import SAMPLE_MARK, Origin, Sheet
-from hwml.errors import counted
+from hwml.errors import InputError, counted
 
-FEWEST_LINES, MOST_LINES = 12, 5_000  # To judge the layout from, comments included.
+MOST_LINES = 20_000  # To judge the layout from, comments included.
+_ENOUGH_ROWS = re.compile(rb"(?:(?:[ \t]*+(?:[#%].*+)?\n)*+.++\n){12}")
 
 
 def read_text(path: Path, origin: Origin, transpose: bool) -> Sheet:
     blocks = line_blocks(path)
     start = next(blocks, b"")
-    while start.count(b"\n") < FEWEST_LINES and (more := next(blocks, None)) is not None:
+    while not _ENOUGH_ROWS.match(start) and (more := next(blocks, None)) is not None:
         start += more
     lines = start.decode().split("\n", MOST_LINES)[:-1]
     dialect, head = find_dialect(lines, origin.name)
@@ -30,13 +31,12 @@ def read_text(path: Path, origin: Origin, transpose: bool) -> Sheet:
     above = lines[: layout.first_line - 1]
     sample = any(line.startswith(f"# {SAMPLE_MARK}:") for line in above)
     origin = replace(origin, sample=sample, notes=layout.notes)
-    header = layout.header or _commented_header(above, dialect, layout)
-    if header is None and layout.first_line == head[-1].line and len(lines) < MOST_LINES:
-        following = next(blocks, None)
-        if following is None and not any(line.strip() for line in _rest(lines, layout)):
+    header = layout.header or _header_above(above, dialect, layout, origin.name)
+    if header is None and _is_one_line(lines, layout):
+        if (more := next(blocks, None)) is None:
             values = _in_a_line(head[-1].row(layout.width, origin.name))
             return sheet_of_grid(grid_of([values], dialect.notation), None, origin, False)
-        blocks = chain([following or b""], blocks)
+        start += more
     parser = Parser(origin.name, dialect, layout)
     body = start.split(b"\n", layout.first_line - 1)[-1]
     grid, line_numbers = stacked(parser.grids(chain([body], blocks)), origin.name)
@@ -46,8 +46,9 @@ def read_text(path: Path, origin: Origin, transpose: bool) -> Sheet:
     return sheet_of_grid(grid, header, replace(origin, lines=line_numbers), transpose)
 
 
-def _rest(lines: list[str], layout: Layout) -> list[str]:
-    return [line for line in lines[layout.first_line :] if not COMMENT.match(line)]
+def _is_one_line(lines: list[str], layout: Layout) -> bool:
+    below = lines[layout.first_line :]
+    return len(lines) < MOST_LINES and all(COMMENT.match(x) or not x.strip() for x in below)
 
 
 def _in_a_line(cells: list[str]) -> list[str]:
@@ -57,13 +58,25 @@ def _in_a_line(cells: list[str]) -> list[str]:
     return cells
 
 
-def _commented_header(above: list[str], dialect: Dialect, layout: Layout) -> list[str] | None:
-    """The headings in a comment just above the rows, as `numpy.savetxt` writes them."""
-    if not above or not (mark := COMMENT.match(above[-1])) or layout.width == 1:
+def _header_above(
+    above: list[str], dialect: Dialect, layout: Layout, file: str
+) -> list[str] | None:
+    """Headings in a comment, as `numpy.savetxt` writes them, or of several words and aligned."""
+    if not above or layout.width == 1 or SAMPLE_MARK in above[-1]:
         return None
-    records = dialect.head([above[-1][mark.end() :]])
-    cells = [cell.strip() for record in records for cell in record.cells]
-    prose = dialect.separator == SPACES and re.search(r"[:,]|\.$", above[-1])
-    if len(cells) != layout.width or prose or SAMPLE_MARK in above[-1]:
+    mark, spaced = COMMENT.match(above[-1]), dialect.separator == SPACES
+    line = above[-1][mark.end() if mark else 0 :]
+    cells = [cell for record in dialect.head([line]) for cell in record.cells[: record.filled]]
+    if spaced and len(cells) != layout.width:
+        cells = re.split(r"\s{2,}|\t", line.strip())
+    prose = spaced and re.search(r"[:,]|\.$", line)
+    if prose or any(dialect.notation.number(cell.strip()) is not None for cell in cells[1:]):
         return None
-    return cells if all(dialect.notation.number(cell) is None for cell in cells[1:]) else None
+    if len(cells) == layout.width:
+        return [cell.strip() for cell in cells]
+    if len(cells) > 1 and not (mark or spaced or " " in line):
+        raise InputError(
+            f"{file}, line {len(above)}: there are {len(cells)} headings, but the rows have "
+            f"{layout.width} cells. Give each column one, or start a title with #."
+        )
+    return None

@@ -73,7 +73,7 @@ def find_dialect(lines: Sequence[str], file: str) -> tuple[Dialect, list[Record]
     The separator is the one that cuts the typical rows into equally many cells, with most numbers.
     """
     text = "\n".join([*lines[: 2 * HEAD_ROWS], *lines[-HEAD_ROWS:]])
-    separators = [*(each for each in DELIMITERS if each in text), NONE, SPACES]
+    separators = [*(each for each in DELIMITERS if each in text), SPACES, NONE]
     heads = {separator: Dialect(separator).head(lines) for separator in separators}
     if not any(heads.values()):
         raise InputError(f"{file} has no rows, or only comments or a quote that is never closed.")
@@ -94,11 +94,13 @@ def _fit(separator: str, head: Sequence[Record]) -> tuple[float, float]:
     regular = [row.cells for row in rows if len(row.cells) >= width >= row.filled]
     cells = [cell.strip() for row in regular for cell in row[:_SNIFFED_CELLS]]
     words = [cell for cell in cells if not _is_value(cell)]
-    if separator in (SPACES, NONE):
-        if 2 * sum(bool(re.search(f"[{DELIMITERS}]", word)) for word in words) >= len(regular):
-            return -1, separator == NONE
-    elif width == 1:
+    phrases = separator == SPACES and len(words) == len(cells) and len(head[0].cells) == 1
+    if phrases or (width == 1 and separator != NONE):
         return -2, 0
+    unquoted = [word for word in words if separator == NONE or " " not in word]
+    delimited = sum(bool(re.search(f"[{DELIMITERS}]", word)) for word in unquoted)
+    if separator in (SPACES, NONE) and 2 * delimited >= len(regular):
+        return -1, separator == NONE
     share = len(regular) / len(rows)
     return round(share * (1 - len(words) / len(cells)), 6), share
 

@@ -5,15 +5,19 @@ there is none, and the block is read that way.
 """
 
 from collections.abc import Collection
+from contextlib import suppress
+from functools import partial
 
 import numpy as np
 import polars as pl
 
-from hwml.data.readers.cells import MISSING
-from hwml.data.readers.grid import Grid, grid_of
+from hwml.data.readers.cells import MISSING, Notation
+from hwml.data.readers.grid import Grid, grid_of, grid_of_cells
 from hwml.data.readers.text.dialect import SPACES, Dialect
 
 SPACE = ord(" ")
+SPELLINGS = sorted(MISSING - {""})
+LOOKED_AT = 2**14  # Bytes.
 
 
 def regular_grid(block: bytes, dialect: Dialect, width: int, wordy: Collection[int]) -> Grid | None:
@@ -29,10 +33,19 @@ def regular_grid(block: bytes, dialect: Dialect, width: int, wordy: Collection[i
     if not wordy:
         return Grid(frame.to_numpy(writable=True), {}, dialect.notation)
     columns = [
-        column.fill_null("").to_list() if column.dtype == pl.String else column.to_numpy()
+        _words(column, dialect.notation) if column.dtype == pl.String else column.to_numpy()
         for column in frame
     ]
     return grid_of(columns, dialect.notation)
+
+
+def _words(column: pl.Series, notation: Notation) -> Grid:
+    """Only the distinct words pass through Python."""
+    column = column.fill_null("")
+    distinct = column.unique(maintain_order=True)
+    codes = column.cast(pl.Enum(distinct)).to_physical().to_numpy()
+    grid = grid_of_cells(distinct.to_list(), 1, notation)
+    return Grid(grid.numbers[:][codes], {0: text[codes] for text in grid.texts.values()})
 
 
 def _frame(
@@ -45,16 +58,21 @@ def _frame(
     size = width + (first.endswith(separator) and first.count(separator) == width)
     if comma and (b"." in block or separator == b","):
         return None  # Among decimal commas, Polars would still read 1.234 as a fraction.
-    try:
-        frame = pl.read_csv(
-            block,
-            has_header=False,
-            separator=dialect.separator,
-            schema={str(p): pl.String if p in wordy else pl.Float64 for p in range(size)},
-            null_values=sorted(MISSING - {""}),
-            decimal_comma=comma,
-        )
-    except pl.exceptions.PolarsError:
+    read = partial(
+        pl.read_csv,
+        block,
+        has_header=False,
+        separator=dialect.separator,
+        schema={str(p): pl.String if p in wordy else pl.Float64 for p in range(size)},
+        decimal_comma=comma,
+    )
+    # Each spelling of a missing cell slows Polars, so those near the start are tried first.
+    start = block[:LOOKED_AT]
+    for spellings in ([mark for mark in SPELLINGS if mark.encode() in start], SPELLINGS):
+        with suppress(pl.exceptions.PolarsError, OSError):  # The latter if text looks packed.
+            frame = read(null_values=spellings or None)
+            break
+    else:
         return None
     if not _has_whole_rows(frame, block, separator) or (size > width and frame[:, -1].count()):
         return None
@@ -64,15 +82,14 @@ def _frame(
 def _has_whole_rows(frame: pl.DataFrame, block: bytes, separator: bytes) -> bool:
     """Polars fills a short or blank line with nulls, and joins the lines of a quoted cell."""
     words = frame.select(pl.col(pl.String)) if pl.String in frame.dtypes else pl.DataFrame()
-    if not frame.height or (words.width and frame.height != _count(block, b"\n")):
+    has_quotes = b'"' in block
+    if not frame.height or (has_quotes and frame.height != _count(block, b"\n")):
         return False
     gaps = any(frame.null_count().row(0)) if separator == b" " else frame[:, -1].has_nulls()
     if separator == b" " and (gaps or words.width) and _tidied(block, b" ") != block:
         return False
-    if words.width and b' "' in block and separator != b" ":
-        starts = words.select(pl.all().str.contains('^ +"').any())
-        if any(starts.row(0)):
-            return False
+    if has_quotes and any(each.str.contains('^ +"').any() for each in words):
+        return False
     if not gaps:
         return True
     if frame.width == 1:
@@ -84,15 +101,9 @@ def _has_whole_rows(frame: pl.DataFrame, block: bytes, separator: bytes) -> bool
 
 
 def _may_have_comments(block: bytes) -> bool:
-    return any(
-        mark in block
-        and (
-            block.startswith(mark)
-            or b"\n" + mark in block
-            or b" " + mark in block
-            or b"\t" + mark in block
-        )
-        for mark in (b"#", b"%")
+    marks = [mark for mark in (b"#", b"%") if mark in block]
+    return block[:1] in marks or any(
+        before + mark in block for mark in marks for before in (b"\n", b" ", b"\t")
     )
 
 
@@ -102,12 +113,13 @@ def _count(block: bytes, byte: bytes) -> int:
 
 def _tidied(block: bytes, separator: bytes) -> bytes:
     """The lines with no space around a cell, except for one that is the separator."""
-    if separator == b" ":
+    if separator == b" " and b"\t" in block:
         block = block.replace(b"\t", b" ")
     if b" " not in block:
         return block
     text = np.frombuffer(block, np.uint8)
     keep = text != SPACE
     keep[1:] |= text[:-1] > SPACE
-    single = bytes(text[keep].data).replace(b" \n", b"\n")
-    return single if separator == b" " else single.replace(b" " + separator, separator)
+    text = np.compress(keep, text)
+    stray = (text[:-1] == SPACE) & ((text[1:] == ord("\n")) | (text[1:] == ord(separator)))
+    return bytes((np.compress(~np.append(stray, False), text) if stray.any() else text).data)

@@ -6,11 +6,12 @@ import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import BinaryIO
 
 from hwml.core.memory import in_units
 from hwml.errors import InputError
 
-HEAD_BYTES = 2**17
+HEAD_BYTES = 2**15
 BLOCK_BYTES = 2**24
 LONGEST_LINE = 2**28
 MOST_EXPANSION = 500  # Of a gzipped file, once it has given ALWAYS_EXPANDS bytes.
@@ -34,13 +35,19 @@ def line_blocks(path: Path) -> Iterator[bytes]:
 
 
 def _with_line_feeds(block: bytes) -> bytes:
-    return re.sub(rb"\r+\n", b"\n", block).replace(b"\r", b"\n") if b"\r" in block else block
+    if b"\r" not in block:
+        return block
+    # Python's csv module, on Windows, can write two carriage returns before each line feed.
+    for ending in (b"\r\r\n", b"\r\n", b"\r"):
+        if ending != b"\r\r\n" or ending in block[:HEAD_BYTES]:
+            block = block.replace(ending, b"\n")
+    return block
 
 
 def _chunks(path: Path) -> Iterator[bytes]:
     with path.open("rb") as file:
         stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
-        chunk = stream.read(HEAD_BYTES)
+        chunk = stream.read(HEAD_BYTES) + stream.readline(HEAD_BYTES)
         encoding = json.detect_encoding(chunk)
         decoder = codecs.getincrementaldecoder(encoding)(errors="backslashreplace")
         while chunk:
@@ -57,5 +64,14 @@ def _chunks(path: Path) -> Iterator[bytes]:
                     ".npz, .h5, .xlsx and .wav."
                 )
             yield chunk
-            chunk = stream.read(BLOCK_BYTES)
+            chunk = stream.read(_to_a_line_end(file) if stream is file else BLOCK_BYTES)
         yield decoder.decode(b"", final=True).encode()
+
+
+def _to_a_line_end(file: BinaryIO) -> int:
+    """About a block's bytes, such that they need not be copied to be cut at a line's end."""
+    start = file.tell()
+    file.seek(start + BLOCK_BYTES)
+    size = BLOCK_BYTES + len(file.readline(HEAD_BYTES))
+    file.seek(start)
+    return size
