@@ -72,7 +72,7 @@ def bounded(free: Array, bounds: Bounds) -> Array:
     points = free.copy() if bounds else free
     for bound in bounds:
         column = points[..., bound.index]
-        column.flat = [bound.value(number)[0] for number in column.ravel().tolist()]
+        column.flat[:] = [bound.value(number)[0] for number in column.ravel().tolist()]
     return points
 
 

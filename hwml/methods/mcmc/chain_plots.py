@@ -27,7 +27,7 @@ def transitions(outcome: Outcome) -> Figure:
 def evolution(outcome: Outcome) -> Figure:
     metrics, distributions = outcome.metrics, outcome.arrays["evolution"]
     ending = "settles on" if metrics["settles"] else "oscillates for ever about"
-    figure, (axes,) = panels(f"The distribution {ending} its long-run average (dotted)")
+    figure, (axes,) = panels(f"The distribution {ending} the dotted lines")
     likeliest = np.argsort(-distributions.mean(axis=0), kind="stable")[: len(PALETTE)]
     steps = sample_index(len(distributions), PLOTTED_STEPS, seed=0)
     for index, state in enumerate(sorted(likeliest)):

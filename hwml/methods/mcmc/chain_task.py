@@ -113,7 +113,8 @@ def _start(given: Sequence[str], names: Sequence[str]) -> Vector:
         name = given[0] if given else names[0]
         if name.casefold() not in known:
             raise InputError(f"--start: there is no state '{name}'. {suggestion(name, names)}")
-        return np.eye(1, n, names.index(name) if name in names else known[name.casefold()])[0]
+        state = names.index(name) if name in names else known[name.casefold()]
+        return np.eye(1, n, state).ravel()
     wanted = f"--start takes one state, or {counted(n, 'number')} from 0 that add up to 1."
     try:
         shares = np.array(given, dtype=float)
@@ -121,4 +122,5 @@ def _start(given: Sequence[str], names: Sequence[str]) -> Vector:
         raise InputError(wanted) from None
     if not (len(shares) == n and shares.min() >= 0 and abs(shares.sum() - 1) <= ROUNDED):
         raise InputError(wanted)
-    return shares / float(shares.sum())
+    shares /= shares.sum()
+    return shares

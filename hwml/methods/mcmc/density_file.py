@@ -23,6 +23,7 @@ from hwml.methods.mcmc.options import BUILT_IN
 from hwml.methods.mcmc.parameters import described
 
 MODULE = "hwml_density"
+ARRAYS = " It is given plain NumPy arrays, indexed by position from 0."
 
 
 @contextmanager
@@ -77,18 +78,18 @@ def _execute(path: Path) -> dict[str, Any]:
 
 def checked(function: Callable[..., Any], table: Matrix | None, names: Sequence[str]) -> LogDensity:
     """`function` of the parameters alone, returning a number below infinity or else NaN."""
-    given = () if table is None else (table,)
-    _check_arguments(function, len(given))
+    _check_arguments(function, tables=int(table is not None))
     file = getattr(getattr(function, "__code__", None), "co_filename", None)
 
     def log_density(point: Vector) -> float:
         try:
-            value = function(point.copy(), *given)  # A copy, which it is free to overwrite.
+            # It is given a copy, which it is free to overwrite.
+            value = function(point.copy()) if table is None else function(point.copy(), table)
         except (Exception, SystemExit) as error:
             # How the `math` module says what NumPy says with NaN.
             if isinstance(error, OverflowError) or str(error) == "math domain error":
                 return math.nan
-            hint = " The table is a plain 2-D array." if given and type(error) is IndexError else ""
+            hint = ARRAYS * isinstance(error, IndexError | AttributeError)
             raise InputError(
                 f"At {described(names, point)}, the density {_raised(error, file)}.{hint}"
             ) from error

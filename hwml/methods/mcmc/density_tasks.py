@@ -14,9 +14,10 @@ from hwml.methods.mcmc.bounds import walled
 from hwml.methods.mcmc.density_file import user_code
 from hwml.methods.mcmc.metropolis import Walker, advance, burn_in, two_modes
 from hwml.methods.mcmc.options import MetropolisOptions, TemperingOptions
-from hwml.methods.mcmc.parameters import one_each
-from hwml.methods.mcmc.sampling import Sampler, sample, streams
-from hwml.methods.mcmc.summary import length_of, sampled_outcome
+from hwml.methods.mcmc.parameters import described, one_each
+from hwml.methods.mcmc.sampling import Sampled, Sampler, sample, streams
+from hwml.methods.mcmc.scouts import missed_mode
+from hwml.methods.mcmc.summary import distrusted, length_of, sampled_outcome
 from hwml.methods.mcmc.target import Target, target_of, walkers
 from hwml.methods.mcmc.tuning import MOST_ROUNDS, SWEEPS, approach, tune
 from hwml.methods.outcome import Outcome
@@ -52,6 +53,7 @@ def metropolis(sheet: Sheet | None, options: MetropolisOptions) -> Outcome:
         target.read
         | own
         | sampled_outcome(sampled, target.names, length, f"{remedy}.")
+        | (_scouted(target, sampled, rngs[0]) if tuned and not options.start else Outcome())
         | _undefined(sum(walker.undefined for walker in sampled.states) / proposals)
         | _curve(target, sampled.draws)
     )
@@ -86,6 +88,15 @@ def tempering(sheet: Sheet | None, options: TemperingOptions) -> Outcome:
         | sampled_outcome(sampled, target.names, length, "Raise --temperatures and --burn-in.")
         | _undefined(sum(ladder.undefined for ladder in ended) / sweeps)
         | _curve(target, sampled.draws)
+    )
+
+
+def _scouted(target: Target, sampled: Sampled[Walker], rng: Generator) -> Outcome:
+    if not sampled.diagnostics.converged or (mode := missed_mode(target, sampled, rng)) is None:
+        return Outcome()
+    return distrusted(
+        f"The chains agree, but all missed another mode near {described(target.names, mode)}. "
+        "Try --method tempering, or rule it out with --bounds."
     )
 
 

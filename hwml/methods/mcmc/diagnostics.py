@@ -14,6 +14,7 @@ from hwml.core.types import Array, Matrix, Vector
 
 MOST_R_HAT = 1.01
 LEAST_ESS = 400
+FEW_DRAWS = 10_000  # Below this the calls cost more than the sums: join them, and use no threads.
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,8 @@ class Diagnostics:
 
 def diagnostics(draws: Array) -> Diagnostics:
     """Of (chains, draws, parameters)."""
-    each = in_threads(lambda j: _of_parameter(draws[:, :, j].copy()), range(draws.shape[2]))
+    over = in_threads if draws[:, :, 0].size >= FEW_DRAWS else map
+    each = over(lambda j: _of_parameter(draws[:, :, j].copy()), range(draws.shape[2]))
     return Diagnostics(*np.array(list(each)).T)
 
 
@@ -54,13 +56,13 @@ def _of_parameter(chains: Matrix) -> tuple[float, ...]:
     bulk = normal_scores(halves)
     middle = np.median(halves) if chains.shape[1] % 2 else median
     folded = normal_scores(np.abs(halves - middle))
-    return (
-        *summary,
-        sd / math.sqrt(effective_size(split(centred))),
-        max(r_hat(bulk), r_hat(folded)),
-        effective_size(bulk),
-        min(effective_size((halves <= edge).astype(float)) for edge in (low, high)),
+    series = [halves - median, bulk, halves <= low, halves <= high]
+    groups = [series] if chains.size < FEW_DRAWS else [[one] for one in series]
+    for_mean, in_bulk, *in_tails = (
+        size for group in groups for size in effective_sizes(np.array(group, dtype=float))
     )
+    worst = max(r_hat(bulk), r_hat(folded))
+    return *summary, sd / math.sqrt(for_mean), worst, in_bulk, min(in_tails)
 
 
 def _quantiles(ordered: Vector, shares: tuple[float, ...]) -> list[float]:
@@ -95,30 +97,35 @@ def r_hat(chains: Matrix) -> float:
     return math.sqrt((n - 1) / n + between / within)
 
 
-def autocovariance(chains: Matrix) -> Vector:
-    """At each lag, about each chain's own mean and averaged over the chains."""
-    n = chains.shape[1]
+def autocovariance(chains: Array) -> Array:
+    """Of (..., chains, n): at each lag, about each chain's own mean and averaged over chains."""
+    n = chains.shape[-1]
     padded = min(odd << math.ceil(math.log2(max(2 * n / odd, 1))) for odd in (1, 3, 5))
-    spectrum = np.fft.rfft(chains - chains.mean(axis=1, keepdims=True), padded)
-    power = (spectrum.real**2 + spectrum.imag**2).mean(axis=0)
-    return np.fft.irfft(power, padded)[:n] / n
+    spectrum = np.fft.rfft(chains - chains.mean(axis=-1, keepdims=True), padded).view(float)
+    squares = np.einsum("...ij,...ij->...j", spectrum, spectrum)  # Real and imaginary in turn.
+    power = (squares[..., ::2] + squares[..., 1::2]) / (n * chains.shape[-2])
+    return np.fft.irfft(power, padded)[..., :n]
 
 
-def effective_size(chains: Matrix) -> float:
-    """How many independent draws would estimate the mean as well.
+def effective_sizes(series: Array) -> list[float]:
+    """For each (chains, n) series, how many independent draws would give its mean as well."""
+    _, chains, n = series.shape
+    covariances, sizes = autocovariance(series), []
+    for covariance, between in zip(
+        covariances, series.mean(axis=2).var(axis=1, ddof=1), strict=True
+    ):
+        overall, time = covariance[0] + between, 1.0
+        if overall > 0:
+            time = _autocorrelation_time(1 - (covariance[0] * n / (n - 1) - covariance) / overall)
+        sizes.append(chains * n / max(time, 1 / math.log10(chains * n)))
+    return sizes
 
-    Autocorrelations are summed in pairs, for as long as the pairs are positive and with each
-    held below the last (Geyer's initial monotone sequence).
-    """
-    n = chains.shape[1]
-    covariance = autocovariance(chains)
-    overall = covariance[0] + chains.mean(axis=1).var(ddof=1)
-    if overall == 0:
-        return chains.size
-    correlation = 1 - (covariance[0] * n / (n - 1) - covariance) / overall
+
+def _autocorrelation_time(correlation: Vector) -> float:
+    """The sum over lags, by Geyer's rule: in pairs, while positive, each held below the last."""
     correlation[0] = 1
-    pairs = correlation[: (n - 1) // 2 * 2].reshape(-1, 2).sum(axis=1)
+    end = (len(correlation) - 1) // 2 * 2
+    pairs = correlation[:end:2] + correlation[1:end:2]
     last = int(np.argmax(np.append(pairs[:-1] <= 0, True)))
     rest = correlation[2 * last] if pairs[last] >= 0 else max(correlation[2 * last], 0)
-    time = 2 * np.minimum.accumulate(pairs[:last]).sum() - 1 + rest
-    return float(chains.size / max(time, 1 / math.log10(chains.size)))
+    return float(2 * np.minimum.accumulate(pairs[:last]).sum() - 1 + rest)

@@ -13,7 +13,7 @@ from numpy.random import Generator
 from hwml.core.compiled import inlined, kernel
 from hwml.core.types import Array, Indices, Matrix, Vector
 
-NEGLIGIBLE = -37.0  # Log odds that round to nothing beside 1.
+CLEAR_LEAD = 7.0  # In log odds.
 # Each sd² ~ InverseGamma(shape, rate): one row's worth, on columns of variance 1.
 NOISE_SHAPE, NOISE_RATE = 0.5, 1e-12
 
@@ -25,6 +25,11 @@ class Mixture(NamedTuple):
     prior_sd: Vector  # (D,)
     learn_sd: bool
     learn_weights: bool  # Under a uniform Dirichlet prior.
+
+    @property
+    def work(self) -> int:
+        """The simple steps in one sweep."""
+        return self.k * (2 * self.rows.size + 6 * len(self.rows))
 
 
 def pack(centres: Matrix, sd: Vector, weights: Vector) -> Vector:
@@ -40,7 +45,7 @@ def unpack(states: Array, k: int) -> tuple[Array, Array, Array]:
 
 def advance(model: Mixture, state: Vector, steps: int, rng: Generator) -> tuple[Vector, Matrix]:
     path, state = np.empty((steps, len(state))), state.copy()
-    sweeps = _sweeps.sized(steps * model.rows.size * model.k)
+    sweeps = _sweeps.sized(steps * model.work)
     sweeps(model, *unpack(state, model.k), rng, *unpack(path, model.k))
     return path[-1].copy(), path
 
@@ -48,8 +53,8 @@ def advance(model: Mixture, state: Vector, steps: int, rng: Generator) -> tuple[
 def responsibilities(model: Mixture, states: Matrix) -> tuple[Matrix, float]:
     """Each row's (k,) probabilities and the log-likelihood up to a constant, averaged on states."""
     total = np.zeros((len(model.rows), model.k))
-    add = _add_responsibilities.sized(len(states) * model.rows.size * model.k)
-    fits = [add(model.rows, *unpack(state, model.k), total) for state in states]
+    add = _add_responsibilities.sized(len(states) * model.work)
+    fits = [add(model.rows, *state, total) for state in zip(*unpack(states, model.k), strict=True)]
     return total / len(states), float(np.mean(fits))
 
 
@@ -75,15 +80,19 @@ def _sweeps(
     rows, (k, d) = model.rows, centres.shape
     odds, counts = np.empty(k), np.empty(k)
     sums, squares = np.empty((k, d)), np.empty(d)  # Of the rows about their current centres.
+    doubt = k * math.exp(-CLEAR_LEAD)  # More than all the others' probability together.
     for t in range(len(centre_path)):
         counts[:], sums[:], squares[:] = 0.0, 0.0, 0.0
         inverse_sd, log_weights = 1 / sd, np.log(weights)
         for i in range(len(rows)):
-            total, _ = _odds(rows, i, centres, inverse_sd, log_weights, odds)
-            left, c = total * rng.random(), 0
-            for earlier in range(k - 1):
-                left -= odds[earlier]
-                c += left >= 0
+            c, lead = _log_odds(rows, i, centres, inverse_sd, log_weights, odds)
+            u = rng.random()
+            # The first component at which the odds add up to u: the best, if it leads clearly.
+            if not (lead > CLEAR_LEAD and doubt < u < 1 - doubt):
+                left, c = u * _exponentiate(odds, odds[c]), 0
+                for earlier in range(k - 1):
+                    left -= odds[earlier]
+                    c += left >= 0
             counts[c] += 1
             for j in range(d):
                 gap = rows[i, j] - centres[c, j]
@@ -99,23 +108,30 @@ def _sweeps(
 
 
 @inlined
-def _odds(
+def _log_odds(
     rows: Matrix, i: int, centres: Matrix, inverse_sd: Vector, log_weights: Vector, odds: Vector
-) -> tuple[float, float]:
-    """Write each component's odds for row i against the best; return their sum and that log."""
-    best, total = -math.inf, 0.0
+) -> tuple[int, float]:
+    """Write each component's log odds for row i. Returns the best, and its lead over the next."""
+    best, highest, second = 0, -math.inf, -math.inf
     for c in range(len(odds)):
         distance = 0.0
         for j in range(len(inverse_sd)):
             gap = (rows[i, j] - centres[c, j]) * inverse_sd[j]
             distance += gap * gap
-        odds[c] = log_weights[c] - distance / 2
-        best = max(best, odds[c])
+        odds[c] = value = log_weights[c] - distance / 2
+        best = c if value > highest else best
+        highest, second = max(highest, value), max(second, min(highest, value))
+    return best, highest - second
+
+
+@inlined
+def _exponentiate(odds: Vector, highest: float) -> float:
+    """Turn log odds into odds against the highest, and return their sum."""
+    total = 0.0
     for c in range(len(odds)):
-        below = odds[c] - best
-        odds[c] = math.exp(below) if NEGLIGIBLE < below < 0 else 1.0 * (below == 0)
+        odds[c] = math.exp(odds[c] - highest)
         total += odds[c]
-    return total, best
+    return total
 
 
 @inlined
@@ -154,8 +170,9 @@ def _add_responsibilities(
     odds, inverse_sd, log_weights = np.empty(len(weights)), 1 / sd, np.log(weights)
     log_likelihood = -len(rows) * float(np.log(sd).sum())
     for i in range(len(rows)):
-        total, best = _odds(rows, i, centres, inverse_sd, log_weights, odds)
-        log_likelihood += best + math.log(total)
+        highest = odds[_log_odds(rows, i, centres, inverse_sd, log_weights, odds)[0]]
+        total = _exponentiate(odds, highest)
+        log_likelihood += highest + math.log(total)
         for c in range(len(odds)):
             added[i, c] += odds[c] / total
     return log_likelihood

@@ -21,7 +21,7 @@ from hwml.methods.mcmc.sampling import Sampler, sample, streams
 from hwml.methods.mcmc.summary import length_of, sampled_outcome
 from hwml.methods.outcome import Outcome
 
-STRIDE_WORK = 2 * 10**8  # Inner steps between two reports of progress: about half a second.
+STRIDE_WORK = 10**9  # Simple steps between two reports of progress: about half a second.
 AVERAGED_DRAWS = 200  # For the responsibilities.
 MOST_COMPONENTS = 100
 
@@ -61,7 +61,7 @@ def gibbs(table: Table, options: GibbsOptions) -> Outcome:
         in_threads,
         lambda paths: units.reported(relabelled(paths, k)),
         width=len(units.names),
-        stride=1 + STRIDE_WORK // (model.rows.size * k),
+        stride=1 + STRIDE_WORK // model.work,
     )
     length = length_of(options, burn_in=500, draws=500)
     sampled = sample(sampler, [start(model, sd, rng) for rng in rngs], rngs, length)
@@ -86,7 +86,7 @@ def gibbs(table: Table, options: GibbsOptions) -> Outcome:
         "shown_columns": np.array(_column_names(table)[:2]),
     }
     names = np.array(units.names)[units.learned].tolist()
-    remedy = "The rows may hold another number of groups than --k, or groups of unlike shapes."
+    remedy = "Leave out --start prior." if options.start == "prior" else "Try another --k."
     own = Outcome(metrics, arrays, rows, choices=_choices(options))
     return own | sampled_outcome(sampled, names, length, remedy)
 

@@ -22,7 +22,7 @@ def shown_parameters(outcome: Outcome, most: int) -> tuple[dict[int, str], str]:
 def panel_grid(title: str, count: int, **shared: bool) -> tuple[Figure, list[Axes]]:
     across = count if count <= 3 else 2 if count == 4 else 3
     down = -(-count // across)
-    size = (max(3.3 * across, 6.4), 3.8 if count == 1 else 2.1 * down + 0.8)
+    size = (max(3.3 * across, 6.4), 3.8 if count == 1 else 2.3 * down + 0.8)
     figure, grid = panels(title, down, across, size, **shared)
     for axes in grid[count:]:
         axes.remove()

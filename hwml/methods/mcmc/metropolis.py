@@ -32,14 +32,14 @@ class Walker:
 def advance(
     log_density: LogDensity, walker: Walker, steps: int, rng: Generator
 ) -> tuple[Walker, Matrix]:
-    moves = rng.standard_normal((steps, len(walker.point))).dot(walker.factor.T)
-    slack = rng.standard_exponential(steps)  # -log u, for u uniform
-    path = np.empty_like(moves)
+    path = np.empty((steps, len(walker.point)))
     if log_density is two_modes:
-        loop = _walk_two_modes.sized(3 * steps)
-        ended = loop(walker.point[0], walker.height, moves[:, 0], slack, path[:, 0])
+        loop = _walk_two_modes.sized(5 * steps)
+        ended = loop(walker.point.item(), walker.height, walker.factor.item(), rng, path[:, 0])
     else:
-        ended = _walk(log_density, walker.point, walker.height, moves, slack.tolist(), path)
+        moves = rng.standard_normal(path.shape) @ walker.factor.T
+        slack = rng.standard_exponential(steps).tolist()
+        ended = _walk(log_density, walker.point, walker.height, moves, slack, path)
     height, accepted, undefined = ended
     counts = walker.accepted + accepted, walker.undefined + undefined
     return Walker(path[-1].copy(), height, walker.factor, *counts), path
@@ -62,7 +62,10 @@ def _walk(
     slack: Vector | list[float],
     path: Array,
 ) -> tuple[float, int, int]:
-    """Accept each move with probability min(1, p(proposal) / p(point)); never one to a NaN."""
+    """Accept each move with probability min(1, p(proposal) / p(point)), and none to a NaN.
+
+    The slack is -log u for u uniform, which is a standard exponential.
+    """
     accepted = undefined = 0
     for t in range(len(moves)):
         proposal = point + moves[t]
@@ -91,6 +94,7 @@ def _two_modes(x: float) -> float:
 
 @kernel
 def _walk_two_modes(
-    x: float, height: float, moves: Vector, slack: Vector, path: Vector
+    x: float, height: float, step: float, rng: Generator, path: Vector
 ) -> tuple[float, int, int]:
-    return _walk(_two_modes, x, height, moves, slack, path)
+    moves = step * rng.standard_normal(len(path))
+    return _walk(_two_modes, x, height, moves, rng.standard_exponential(len(path)), path)

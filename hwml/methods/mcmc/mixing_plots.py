@@ -40,7 +40,8 @@ def traces(outcome: Outcome) -> Figure:
 def _trace(axes: Axes, outcome: Outcome, chains: slice, j: int) -> None:
     burn_in, draws = outcome.metrics["burn_in"], outcome.arrays["draws"][:, :, j]
     early = outcome.arrays.get("burn_in_draws", outcome.arrays["draws"][:, :0])[:, :, j]
-    kept = np.arange(0, draws.shape[1], draws.shape[1] // TRACED_DRAWS + 1)
+    spacing = min(burn_in // max(early.shape[1], 1), draws.shape[1] // 50)  # As in the burn-in.
+    kept = np.arange(0, draws.shape[1], max(spacing, draws.shape[1] // TRACED_DRAWS + 1))
     steps = np.append(np.linspace(0, burn_in, early.shape[1], endpoint=False), burn_in + kept)
     paths = np.hstack([early, draws[:, kept]])
     for chain in range(len(paths))[chains]:

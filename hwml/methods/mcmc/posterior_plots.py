@@ -36,7 +36,7 @@ def density(outcome: Outcome) -> Figure:
         # Enough digits to tell the ends apart.
         digits = 3 + int(np.log10(1 + abs(mean) / (high - low))) if high > low else 6
         texts = [f"{float(f'{value:.{digits}g}'):.12g}" for value in (mean, low, high)]
-        axes.set_title("{} ({} to {})".format(*texts))
+        axes.set_xlabel("{}\n{} ({} to {})".format(name, *texts))
     return figure
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any, Generic, TypeAlias, TypeVar
 
 import numpy as np
-from numpy.random import Generator
+from numpy.random import SFC64, Generator
 
 from hwml.core.memory import require_memory
 from hwml.core.progress import progress
@@ -55,20 +55,20 @@ class Sampled(Generic[State]):
 
 
 def streams(seed: int, chains: int) -> list[Generator]:
-    return np.random.default_rng(seed).spawn(chains)
+    return Generator(SFC64(seed)).spawn(chains)  # The quickest of NumPy's bit generators.
 
 
 def sample(
     sampler: Sampler[State], starts: Sequence[State], rngs: Sequence[Generator], length: Length
 ) -> Sampled[State]:
     require_memory(
-        8 * sampler.width * (len(starts) * (length.burn_in + 3 * length.draws)),
+        8 * sampler.width * 4 * (length.burn_in + len(starts) * length.draws),
         f"Holding {len(starts):,} chains of {length.burn_in + length.draws:,} draws",
         "Lower --chains, --burn-in or --draws.",
     )
     chains = list(zip(starts, rngs, strict=True))
-    early = _run(sampler, sampler.burn, chains, length.burn_in, "Burn-in")
-    early = early[:, :: length.burn_in // SHOWN_BURN_IN + 1].copy()
+    every = length.burn_in // SHOWN_BURN_IN + 1
+    early = _run(sampler, sampler.burn, chains, length.burn_in, "Burn-in", every)
     paths = _run(sampler, sampler.advance, chains, length.draws, "Sampling")
     for doublings in range(MOST_DOUBLINGS + 1):
         whole = sampler.reported(np.concatenate([early, paths], axis=1))
@@ -93,19 +93,21 @@ def _run(
     chains: list[tuple[State, Generator]],
     steps: int,
     label: str,
+    every: int = 1,
 ) -> Array:
-    """Move each of `chains` on by `steps`, and return their paths."""
+    """Move each of `chains` on by `steps`, and return `every` so many steps of their paths."""
 
-    def work(job: tuple[State, Generator, int]) -> tuple[State, Matrix, Generator]:
-        state, rng, count = job
-        return *transitions(state, count, rng), rng
+    def work(job: tuple[State, Generator, int, int]) -> tuple[State, Generator, Matrix]:
+        state, rng, done, count = job
+        state, path = transitions(state, count, rng)
+        return state, rng, np.ascontiguousarray(path[-done % every :: every])
 
-    paths = np.empty((len(chains), steps, sampler.width))
+    paths = np.empty((len(chains), -(-steps // every), sampler.width))
     with progress(label, len(chains) * steps) as advance:
         for done in range(0, steps, sampler.stride):
-            count = min(sampler.stride, steps - done)
-            moved = sampler.across(work, [(*chain, count) for chain in chains])
-            for index, (state, path, rng) in enumerate(moved):
-                chains[index], paths[index, done : done + count] = (state, rng), path
+            count, first = min(sampler.stride, steps - done), -(-done // every)
+            moved = sampler.across(work, [(*chain, done, count) for chain in chains])
+            for index, (state, rng, path) in enumerate(moved):
+                chains[index], paths[index, first : first + len(path)] = (state, rng), path
                 advance(count)
     return paths

@@ -13,6 +13,7 @@ from hwml.methods.mcmc.sampling import Length, Sampled
 from hwml.methods.outcome import Outcome
 
 FAR_APART = 1.2  # An R-hat from which chains are in different places, not merely short.
+MANY_DRAWS = 20_000  # Per chain. From here, a better sampler may help more than a longer run.
 ONE_CHAIN = "One chain cannot show that it missed a mode. Compare several that start apart."
 
 
@@ -45,8 +46,8 @@ def draws_outcome(
     """`remedy` is what to do about chains that stay in different places."""
     fault = _fault(draws, found, names, remedy)
     metrics = {
-        "converged": fault is None,
-        "verdict": fault or "The chains agree, and hold enough effective draws.",
+        "converged": True,
+        "verdict": "The chains agree, and hold enough effective draws.",
         "chains": draws.shape[0],
         "burn_in": burn_in,
         "draws": draws.shape[1],
@@ -56,8 +57,13 @@ def draws_outcome(
         **vars(found),
         "chain_means": draws.mean(axis=1),
     }
-    warnings = [f"Do not trust these draws. {fault}"] if fault else [ONE_CHAIN] * (len(draws) == 1)
-    return Outcome(metrics, {"draws": draws}, warnings=tuple(warnings))
+    caution = Outcome(warnings=(ONE_CHAIN,) * (len(draws) == 1))
+    return Outcome(metrics, {"draws": draws}) | (distrusted(fault) if fault else caution)
+
+
+def distrusted(reason: str) -> Outcome:
+    warning = f"Do not trust these draws. {reason}"
+    return Outcome({"converged": False, "verdict": reason}, warnings=(warning,))
 
 
 def _fault(draws: Array, found: Diagnostics, names: Sequence[str], remedy: str) -> str | None:
@@ -79,11 +85,12 @@ def _fault(draws: Array, found: Diagnostics, names: Sequence[str], remedy: str) 
             f"The chains disagree about {names[j]}, with means from {means.min():.4g} to "
             f"{means.max():.4g} ({r_hat}). They sit in different modes or still drift. {remedy}"
         )
+    slow = "More draws are needed." + f" {remedy}" * (draws.shape[1] >= MANY_DRAWS)
     if found.r_hat[j] > MOST_R_HAT:
-        return f"The chains do not yet agree about {names[j]} ({r_hat}). More draws are needed."
+        return f"The chains do not yet agree about {names[j]} ({r_hat}). {slow}"
     least = np.minimum(found.ess, found.tail_ess)
     j = int(least.argmin())
     return (
         f"The draws of {names[j]} are worth only {least[j]:.0f} independent ones, below "
-        f"{LEAST_ESS}. More draws are needed."
+        f"{LEAST_ESS}. {slow}"
     )

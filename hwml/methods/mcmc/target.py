@@ -9,7 +9,6 @@ import numpy as np
 from numpy.random import Generator
 
 from hwml.core.rows import in_memory
-from hwml.core.threads import in_threads
 from hwml.core.types import Array, Matrix, Vector
 from hwml.core.workers import spread
 from hwml.data.selection import select
@@ -59,15 +58,13 @@ class Target:
         return points
 
     def across(self, work: Callable[[Any], Any], chains: Sequence[Any]) -> Iterator[Any]:
-        """Compiled chains share threads; those of a Python density need processes."""
+        """Run the chains on the user's workers, unless they are compiled and so too brief."""
 
         def as_user_code(chain: Any) -> Any:
             with user_code():
                 return work(chain)
 
-        if self.log_density is two_modes:
-            return in_threads(work, chains)
-        return iter(spread(as_user_code, chains))
+        return map(work, chains) if self.log_density is two_modes else spread(as_user_code, chains)
 
 
 def target_of(sheet: Sheet | None, options: DensityOptions, *, free: bool) -> Target:

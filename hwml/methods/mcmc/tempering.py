@@ -50,8 +50,7 @@ def frame_around(modes: Sequence[Walker], reach: float) -> Frame:
     """A reference that covers all the modes found, and `reach` times their width around them."""
     points = np.array([mode.point for mode in modes])
     # A square root of the mean local covariance, without squaring its condition number.
-    local = np.linalg.qr(np.vstack([mode.factor.T for mode in modes]), mode="r").T
-    local /= math.sqrt(len(modes))
+    local = np.linalg.qr(np.vstack([mode.factor.T for mode in modes])).R.T / math.sqrt(len(modes))
     apart = np.linalg.solve(local, (points - points.mean(axis=0)).T)
     spread, turn = np.linalg.eigh(apart @ apart.T / len(modes))
     return Frame(points.mean(axis=0), local @ turn, np.sqrt(reach**2 + 4 * np.maximum(spread, 0)))
@@ -91,8 +90,7 @@ def advance(
         np.copyto(heights, proposed, where=taken)
         accepted += taken
 
-        excess = heights + points**2 @ precision / 2  # log(target / reference)
-        odds = np.exp(np.minimum(gaps * (excess[1:] - excess[:-1]), 0))
+        odds = swap_odds(gaps, heights + points**2 @ precision / 2)
         swapped += odds
         order, swaps = np.arange(rungs), chance[t % BATCH] < odds
         order[:-1] += swaps
@@ -101,6 +99,11 @@ def advance(
         path[t] = points[0]
     moved = Ladder(betas, ladder.scales, points, heights, accepted, swapped, undefined)
     return moved, frame.centre + path @ frame.axes.T
+
+
+def swap_odds(gaps: Vector, excess: Vector) -> Vector:
+    """Each pair's chance to swap, from its gap in β and each point's log(target / reference)."""
+    return np.exp(np.minimum(gaps * (excess[1:] - excess[:-1]), 0))
 
 
 def tune(

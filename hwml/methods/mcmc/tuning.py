@@ -56,8 +56,8 @@ def approach(
     log_density: LogDensity, walker: Walker, most: int, rng: Generator
 ) -> tuple[Walker, Matrix]:
     """Sweep until the height and the axes settle. The factor is then the local covariance's."""
-    d = len(walker.point)
-    paths = [np.empty((0, d))]
+    d, swept = len(walker.point), walker
+    paths: list[Matrix] = [np.empty((0, d))]
     for done in range(0, min(most, MOST_ROUNDS * SWEEPS), SWEEPS):
         swept, lengths, path = _sweeps(log_density, walker, min(SWEEPS, most - done), rng)
         paths.append(path)
@@ -66,8 +66,8 @@ def approach(
         stretch = np.linalg.svd(change, compute_uv=False)
         settled = rise < 1 + math.sqrt(d) and stretch[0] < 3 and stretch[-1] > 1 / 3
         if (settled and done > 0) or np.abs(walker.factor).max() > LONGEST:
-            break
-    return walker, np.vstack(paths)
+            return walker, np.vstack(paths)
+    return swept, np.vstack(paths)  # A curvature that never settles, as at a kink, is no guide.
 
 
 def _sweeps(

@@ -1,0 +1,58 @@
+import math
+
+import numpy as np
+import pytest
+
+import hwml
+from hwml.methods.mcmc import tempering
+from hwml.methods.mcmc.diagnostics import diagnostics
+from tests.methods.mcmc.oracle import MOST_ERRORS, errors
+
+
+def share_errors(result, edge, share):
+    above = diagnostics((result.arrays["draws"] > edge).astype(float))
+    return abs(above.mean[0] - share) / above.mcse[0]
+
+
+def test_half_the_draws_lie_in_each_mode():
+    result = hwml.run("mcmc", method="tempering")
+    assert result.metrics["converged"] is True
+    assert share_errors(result, 0, 0.5) < MOST_ERRORS
+    assert errors(result.arrays["draws"], 0, math.sqrt(26)) < MOST_ERRORS
+    assert np.ptp(result.metrics["swap_rates"]) < 0.15
+
+
+def unequal(centres, sds):
+    def density(point):
+        gaps = (point[0] - np.array(centres)) / sds
+        return np.logaddexp(*(np.log([0.2, 0.8]) - np.log(sds) - gaps**2 / 2))
+
+    return density
+
+
+@pytest.mark.parametrize(
+    ("centres", "sds"), [((10, 60), (1, 1)), ((-1, 1), (1e-3, 1e-3)), ((-8, 8), (0.3, 1.5))]
+)
+def test_unequal_modes_get_their_weights(centres, sds):
+    result = hwml.run("mcmc", method="tempering", density=unequal(centres, sds), names="x")
+    assert result.metrics["converged"] is True
+    assert share_errors(result, np.mean(centres), 0.8) < MOST_ERRORS
+
+
+def student_errors():
+    """A power of this density has no integral, so the hot rungs need the reference."""
+    density = lambda x: -5.5 * math.log1p(x[0] ** 2 / 10)  # noqa: E731
+    result = hwml.run("mcmc", method="tempering", density=density, names="x", draws=2000)
+    return errors(result.arrays["draws"], 0, math.sqrt(10 / 8))
+
+
+def test_heavy_tails_are_recovered_but_not_if_every_swap_is_accepted(monkeypatch):
+    assert student_errors() < MOST_ERRORS
+    monkeypatch.setattr(tempering, "swap_odds", lambda gaps, excess: np.ones_like(gaps))
+    assert student_errors() > MOST_ERRORS
+
+
+def test_respacing_moves_rungs_towards_the_refusals():
+    betas = np.array([1, 0.1, 0.01, 0])
+    np.testing.assert_allclose(tempering.respaced(betas, np.full(3, 0.4)), betas)
+    assert (tempering.respaced(betas, np.array([0.9, 0.1, 0.1]))[1:3] > 0.1).all()
