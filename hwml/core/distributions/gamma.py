@@ -11,6 +11,7 @@ from hwml.core.moments import column_moments
 from hwml.core.types import Array, Indices, Matrix, Rows, Vector
 
 LARGEST_SHAPE = 1e24  # A spread of 1e-12 of the mean, which is all but rounding.
+UNDERFLOW = -700.0  # The log of a ratio too small to have kept its digits.
 SERIES_FROM = 100.0  # From here on Stirling's series is exact, and the direct forms cancel.
 
 
@@ -62,7 +63,10 @@ class Gamma(Columnwise):
     def _sufficient(self, x: Matrix) -> tuple[Matrix, Matrix | None]:
         values = np.empty((2, *x.shape))
         ratio = np.divide(x, self.unit[:, None], out=values[0])
-        logs = np.log(ratio)
+        with np.errstate(divide="ignore"):
+            logs = np.log(ratio)
+        if logs.min(initial=0.0) < UNDERFLOW:
+            logs = np.where(logs < UNDERFLOW, np.log(x) - np.log(self.unit[:, None]), logs)
         ratio -= 1
         np.subtract(logs, ratio, out=values[1])
         return values.reshape(-1, x.shape[1]), np.negative(logs, out=logs)

@@ -39,14 +39,23 @@ class Gaps:
 
 def find_gaps(missing: Array) -> list[Gaps]:
     """The incomplete rows of an (n, D) mask, in groups of bounded size."""
-    sizes, groups = missing.sum(axis=1), []
+    sizes, groups = (missing @ np.ones(missing.shape[1])).astype(np.intp), []
     for size in np.flatnonzero(np.bincount(sizes)[1:]) + 1:
         alike = np.flatnonzero(sizes == size)
         most = max(BLOCK_CELLS // int(size) ** 2, 1)
         for rows in np.split(alike, range(most, len(alike), most)):
-            bits = np.ascontiguousarray(np.packbits(missing[rows], axis=1))
-            keys = bits.view(f"V{bits.shape[1]}")[:, 0]
-            _, first, pattern = np.unique(keys, return_index=True, return_inverse=True)
+            _, first, pattern = np.unique(
+                _keys(missing[rows]), return_index=True, return_inverse=True
+            )
             columns = np.nonzero(missing[rows[first]])[1].reshape(-1, size)
             groups.append(Gaps(rows, pattern, columns))
     return groups
+
+
+def _keys(missing: Array) -> Array:
+    """Each row's mask as one value: an integer where it fits, since those sort far faster."""
+    side = missing.shape[1]
+    if side <= 52:
+        return np.asarray(missing @ 2.0 ** np.arange(side), np.min_scalar_type(2**side - 1))
+    bits = np.ascontiguousarray(np.packbits(missing, axis=1))
+    return bits.view(f"V{bits.shape[1]}")[:, 0]

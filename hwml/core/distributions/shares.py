@@ -1,7 +1,4 @@
-"""Parts of a whole: beta columns, and rows that are one Dirichlet or multinomial draw.
-
-The last two tie a row's cells together, so they need complete rows.
-"""
+"""Parts of a whole: beta columns, and complete rows that are each one Dirichlet draw."""
 
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -105,7 +102,7 @@ class Dirichlet(Columnwise):
         return np.asarray(self.alpha.sum(axis=1) > 0.25 * (self.alpha.shape[1] - 1) / TIGHTEST)
 
     def _sufficient(self, x: Matrix) -> tuple[Matrix, Matrix | None]:
-        shares = np.divide(x, np.ones(len(x)) @ x, order="C")
+        shares = np.multiply(x, 1 / (np.ones(len(x)) @ x), order="C")
         return np.log(shares, out=shares), None
 
     def _linear(self) -> Linear:

@@ -44,11 +44,11 @@ def _by_pattern(
     whole = [Gaps(complete, np.zeros_like(complete), np.empty((1, 0), int))] * (len(complete) > 0)
     parts = []
     for gaps in whole + find_gaps(missing):
-        across = precision[gaps.columns]
-        q = precision - across.mT @ gaps.covariances(precision) @ across
+        across, covariances = precision[gaps.columns], gaps.covariances(precision)
+        q = precision - across.mT @ covariances @ across
         own = np.ascontiguousarray(residuals[gaps.rows].T)
         alone = Gaps(np.arange(len(gaps.rows)), gaps.pattern, gaps.columns)
-        alone.fill(own, precision @ own, gaps.covariances(precision))
+        alone.fill(own, precision @ own, covariances)
         z = (precision @ own)[:, np.argsort(gaps.pattern, kind="stable")]
         times = np.bincount(gaps.pattern)
         sums = (np.add.reduceat(x, times.cumsum() - times, 1).T for x in (z, z[first] * z[second]))

@@ -49,10 +49,11 @@ def _within_trials(table: Table, rows: Rows, trials: int) -> Rows:
 
 
 def _summing_to_one(table: Table, rows: Rows) -> Rows:
-    ones, slack = np.ones((table.shape[1], 1)), min(ROUNDED * table.shape[1], MOST_ROUNDED) + 1e-9
+    ones, slack = np.ones(table.shape[1]), min(ROUNDED * table.shape[1], MOST_ROUNDED) + 1e-9
 
     def off(block: Matrix) -> Array:
-        return np.abs(block @ ones - 1) > slack
+        sums = (block @ ones)[:, None]
+        return (sums < 1 - slack) | (sums > 1 + slack)
 
     def complaint(row: int, column: int, values: Vector) -> str:
         return (

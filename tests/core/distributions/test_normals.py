@@ -97,6 +97,19 @@ def test_a_tied_covariance_pools_blocks_with_and_without_gaps():
     np.testing.assert_allclose(model.updated(add(*parts)).covariance, once.covariance)
 
 
+@pytest.mark.parametrize("side", [9, 52, 70])
+def test_missing_cells_are_marginalised_at_any_width(side):
+    x = clusters(3, side)
+    model = fitted(x, "tied")
+    x = np.where(np.random.default_rng(1).random((20, side)) < 0.04, np.nan, x[:20])
+    for row, found in zip(x, model.log_density(model.features(x))[0], strict=True):
+        seen = ~np.isnan(row)
+        marginal = stats.multivariate_normal(
+            model.mean[0, seen], model.covariance[0][seen][:, seen]
+        )
+        assert found == pytest.approx(marginal.logpdf(row[seen]))
+
+
 def test_a_component_on_a_line_has_collapsed():
     x = clusters(3)
     x[LABELS == 2, 0] = 0.3 * x[LABELS == 2, 1] + 1

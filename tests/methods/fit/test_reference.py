@@ -52,6 +52,12 @@ def test_gamma_reaches_the_two_parameter_maximum(shape):
     assert metrics["log_likelihood"] == pytest.approx(stats.gamma.logpdf(x, best, 0, scale).sum())
 
 
+def test_gamma_takes_the_smallest_number_there_is():
+    x = np.append(np.random.default_rng(0).gamma(2, 100, 50), 5e-324)
+    metrics = fit(x, "gamma")
+    assert metrics["mean_parameters"] == pytest.approx({"x": x.mean(), "log_x": np.log(x).mean()})
+
+
 def test_beta_agrees_with_scipy():
     x = np.random.default_rng(0).beta(0.4, 7, 400)
     alpha, beta, _, _ = stats.beta.fit(x, floc=0, fscale=1)
