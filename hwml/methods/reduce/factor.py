@@ -57,8 +57,7 @@ class Posterior:
 def posterior(model: FactorModel, centred: Matrix) -> Posterior:
     """Equations 2 and 3, for rows less the model's mean. A missing cell (NaN) is marginalised."""
     (width, dims), weighted = model.loadings.shape, model.weighted
-    projected = centred @ weighted
-    if np.isnan(projected[:, 0]).any():
+    if np.isnan(centred.sum()):
         missing = np.isnan(centred)
         patterns, pattern_of = _patterns(~missing)
         precisions = np.eye(dims) + np.tensordot(patterns, outer_rows(model.loadings, weighted), 1)
@@ -70,7 +69,7 @@ def posterior(model: FactorModel, centred: Matrix) -> Posterior:
         patterns, pattern_of = np.ones((1, width)), np.zeros(len(centred), np.intp)
         precisions = np.eye(dims) + (model.loadings.T @ weighted)[None]
         covariances = np.linalg.inv(precisions)
-        scores = projected @ covariances[0]
+        scores = centred @ weighted @ covariances[0]
         residuals = scores @ model.loadings.T
         np.subtract(centred, residuals, out=residuals)
     volumes = patterns @ np.log(math.tau * model.noise) + np.linalg.slogdet(precisions).logabsdet

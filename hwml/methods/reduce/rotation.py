@@ -13,16 +13,19 @@ from hwml.methods.reduce.descent import Point, descend
 
 STOPPING = Stopping(max_iter=5000, tol=1e-7)
 STARTS = 8
+MOST_COLUMNS = 500  # With more, the rotation has one start, or it would cost more than the fit.
 
 
 def varimax(loadings: Matrix, turn: Matrix) -> Point:
     """Minus the variance of the squared loadings, at the nearest orthogonal turn."""
     left, _, right = np.linalg.svd(turn)
     turn = left @ right
-    turned = loadings @ turn
-    excess = turned**2 - np.mean(turned**2, axis=0)
-    slope = -turned.T @ (turned * excess) / len(turned)
-    return Point(turn, -np.sum(excess**2) / len(turned) / 4, turn @ (slope - slope.T) / 2)
+    turned = turn.T @ loadings.T  # (d, D)
+    excess = turned**2
+    excess -= excess.mean(axis=1, keepdims=True)
+    loss = -float(np.vdot(excess, excess)) / len(loadings) / 4
+    slope = -(turned @ (turned * excess).T) / len(loadings)
+    return Point(turn, loss, turn @ (slope - slope.T) / 2)
 
 
 def oblimin(loadings: Matrix, turn: Matrix) -> Point:
@@ -47,7 +50,7 @@ def simple_structure(standardized: Matrix, rotation: str, seed: int) -> Matrix:
         start = np.linalg.qr(drawn).Q if index else np.eye(dims)
         return descend(criterion, start, _steepness, STOPPING, "Rotating")
 
-    turn = best_of(attempt, STARTS).state.position
+    turn = best_of(attempt, STARTS if len(standardized) <= MOST_COLUMNS else 1).state.position
     turned = standardized @ np.linalg.inv(turn).T
     turn = turn * np.where(turned.sum(axis=0) < 0, -1.0, 1.0)
     ordered: Matrix = turn[:, np.argsort(-np.sum(turned**2, axis=0))]

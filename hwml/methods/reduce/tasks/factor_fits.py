@@ -64,7 +64,7 @@ def isotropic(
     share = np.full(width, known or scatter.outside / n / width)
     start = FactorModel(np.zeros(width), scatter.root.T / math.sqrt(n), share)
     if random:
-        scatter = Scatter(n, scatter_root(observed.correlations))
+        scatter = observed.scatter
         start = _random_start(np.full(width, start.variances.mean()), dims, options.seed, 0)
         start = replace(start, noise=np.full(width, start.noise.mean()))
     noise: Noise = "known" if known else "isotropic"
@@ -79,7 +79,7 @@ def diagonal(observed: Observed, dims: int, options: FactorOptions) -> Factors:
     found, (n, width) = observed.correlations, observed.table.shape
     require_span(observed.table, found.rank, dims)
     require_noise(found, dims)
-    scatter, stopping = Scatter(n, scatter_root(found)), _stopping(options, n)
+    scatter, stopping = observed.scatter, _stopping(options, n)
     standard, scale = probabilistic_pca(found, dims), found.scale
     first = FactorModel(0 * scale, standard.loadings * scale[:, None], standard.noise * scale**2)
     floor, by_newton = FLOOR * first.noise, width <= NEWTON_COLUMNS and options.tol > 0

@@ -33,12 +33,12 @@ class FactorMap(LinearMap):
             scores[incomplete] = self.given(block[incomplete]).scores @ self.turn
         return scores
 
-    def reported(self) -> Outcome:
+    def reported(self, diagonal: bool) -> Outcome:
         """What `apply` needs beside the linear map, and the noise."""
         arrays = {f"factor_{name}": array for name, array in vars(self.model).items()}
         arrays |= {"factor_columns": self.columns, "factor_turn": self.turn}
         noise = self.model.noise
-        variance = noise[0] if np.ptp(noise) == 0 else self._by_column(noise, 0.0)
+        variance = self._by_column(noise, 0.0) if diagonal else noise[0]
         return Outcome({"noise_variance": variance}, arrays)
 
     def standardized(self) -> Outcome:

@@ -22,13 +22,14 @@ from hwml.methods.reduce.tasks.principal import variances
 
 
 def fa(table: Table, options: FactorOptions) -> Outcome:
-    observed = observe(table, keep_constant=options.noise == "isotropic")
+    observed = observe(table, options.dims, keep_constant=options.noise == "isotropic")
     dims, chosen = _dimensions(observed, options)
     best, noise = _with_noise(observed, dims, options)
     model, centre = best.located(observed)
     turn, rotated = _turn(model, best, options)
     both = factor_map(model, observed.columns, centre, turn, model.loadings @ np.linalg.inv(turn).T)
-    outcome = mapped(table, both, options) | best.reported(table.shape[0]) | both.reported()
+    outcome = mapped(table, both, options) | best.reported(table.shape[0])
+    outcome |= both.reported(diagonal=best.noise == "diagonal")
     if best.noise == "diagonal":
         outcome |= chi_square(observed, best) | boundary_warning(observed, best)
     return observed.left_out | chosen | noise | rotated | outcome | both.standardized()
@@ -37,7 +38,7 @@ def fa(table: Table, options: FactorOptions) -> Outcome:
 def ppca(table: Table, options: PpcaOptions) -> Outcome:
     known, (n, width) = options.noise_variance, table.shape
     if table.incomplete:
-        observed = observe(table, keep_constant=True)
+        observed = observe(table, options.dims, keep_constant=True)
         _, dims, outcome = choosing.decompose(observed.filled, options.dims)
         best = factor_fits.isotropic(observed, dims, options, random=False, known=known)
         model, centre = best.located(observed)
@@ -55,7 +56,7 @@ def ppca(table: Table, options: PpcaOptions) -> Outcome:
     if options.orthonormal:
         turn, loadings = np.diag(lengths), canonical_signs(axes[:, :dims])
     both = factor_map(model, np.arange(width), centre, turn, loadings)
-    outcome |= mapped(table, both, options) | fitted | both.reported()
+    outcome |= mapped(table, both, options) | fitted | both.reported(diagonal=False)
     return outcome | Outcome({"latent_variances": lengths**2})
 
 

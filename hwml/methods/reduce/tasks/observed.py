@@ -6,12 +6,14 @@ from functools import cached_property
 import numpy as np
 
 from hwml.core.moments import column_moments
-from hwml.core.rows import MappedRows
+from hwml.core.rows import MappedRows, in_memory
 from hwml.core.spectrum import Spectrum, spectrum
 from hwml.core.types import Indices, Rows, Vector
 from hwml.data.table import Table
 from hwml.errors import InputError, listed
 from hwml.methods.outcome import Outcome
+from hwml.methods.reduce.factor_em import Scatter
+from hwml.methods.reduce.linear import scatter_root
 from hwml.methods.reduce.tasks.choosing import require_rows, require_span
 
 
@@ -20,6 +22,7 @@ class Observed:
     table: Table  # Its values are those of `columns` alone.
     columns: Indices
     means: Vector  # Of every column, described or not.
+    dims: int | str
 
     @property
     def mean(self) -> Vector:
@@ -41,7 +44,18 @@ class Observed:
 
     @cached_property
     def correlations(self) -> Spectrum:
-        return spectrum(self.filled.values, standardize=True)
+        """All of it, but for a wide table whose dimensions are given."""
+        n, width = self.table.shape
+        wanted = min(self.dims, n) if isinstance(self.dims, int) and n < width else None
+        return spectrum(self.filled.values, wanted, standardize=True)
+
+    @cached_property
+    def scatter(self) -> Scatter:
+        """Of the filled rows, which in a wide table are as short a root as any."""
+        n, width = self.table.shape
+        if n < width:
+            return Scatter(n, in_memory(self.filled.values) - self.mean)
+        return Scatter(n, scatter_root(self.correlations))
 
     @property
     def left_out(self) -> Outcome:
@@ -50,7 +64,7 @@ class Observed:
         return Outcome(choices=(choice,) * bool(constant))
 
 
-def observe(table: Table, *, keep_constant: bool) -> Observed:
+def observe(table: Table, dims: int | str, *, keep_constant: bool) -> Observed:
     require_rows(table)
     moments = column_moments(table.values)
     if (moments.count < 2).any():
@@ -63,4 +77,4 @@ def observe(table: Table, *, keep_constant: bool) -> Observed:
     if len(columns) < table.shape[1]:
         varying = MappedRows(table.values, lambda x: x[:, columns], (table.shape[0], len(columns)))
         table = replace(table, values=varying)
-    return Observed(table, columns, moments.mean)
+    return Observed(table, columns, moments.mean, dims)
