@@ -69,8 +69,8 @@ def trace(outcome: Outcome) -> Figure:
         bounds = outcome.arrays["lower_bound"] + np.asarray(drawn.get_ydata())[0] - values[0]
         steps = np.arange(len(bounds))
         drawn.set_label("log-likelihood")
-        ring = {"fillstyle": "none", "markersize": 9, "color": ORANGE}
-        axes.plot(steps, bounds[:, 0], "o", label="lower bound after the E-step", **ring)
+        touching = "lower bound after the E-step"
+        axes.plot(steps, bounds[:, 0], "o", color=ORANGE, fillstyle="none", ms=9, label=touching)
         axes.plot(steps[:-1] + 0.5, bounds[:-1, 1], "^", color=GREEN, label="and after the M-step")
         axes.legend(loc="lower right")
     return figure

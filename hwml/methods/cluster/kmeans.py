@@ -119,7 +119,7 @@ def _after_transfers(points: Matrix, old: Partition) -> Matrix | None:
         each = np.arange(len(own))
         leaving = squared[each, own] * (sizes / np.maximum(sizes - 1, 1) * (sizes > 1))[own]
         squared[each, own] = np.inf
-        return leaving[:, None] - squared * (np.maximum(sizes, 1) / (sizes + 1))
+        return np.asarray(leaving[:, None] - squared * (np.maximum(sizes, 1) / (sizes + 1)))
 
     best: Vector = gains(Distances(centres).squared(points), old.labels).max(axis=1)
     candidates = np.argsort(-best, kind="stable")[: min(np.count_nonzero(best > 0), 100)]
@@ -135,10 +135,10 @@ def _after_transfers(points: Matrix, old: Partition) -> Matrix | None:
 
 def _for_outlying_rows(rows: Rows, old: Partition) -> Matrix | None:
     """Centres with one given to a small, far group that the sample missed, if that surely pays."""
-    far, cost = farthest_rows(rows, old, OUTLYING_ROWS)
-    gains = np.maximum(cost - Distances(far).squared(far), 0).sum(axis=1)
     if len(old.centres) == 1:
         return None
+    far, cost = farthest_rows(rows, old, OUTLYING_ROWS)
+    gains = np.maximum(cost - Distances(far).squared(far), 0).sum(axis=1)
     fewer, added = merged(old.centres, old.sizes, len(old.centres) - 1)
     return np.vstack([fewer, far[np.argmax(gains)]]) if gains.max() > 1.01 * added else None
 

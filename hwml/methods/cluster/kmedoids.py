@@ -38,7 +38,7 @@ class Swaps:
         """
         lost = np.minimum(candidates, self.second, out=candidates) @ self.members
         kept = np.minimum(candidates, self.first, out=candidates) @ self.members
-        return lost - kept + kept.sum(axis=1, keepdims=True)
+        return np.asarray(lost - kept + kept.sum(axis=1, keepdims=True))
 
     def central(self, count: int) -> Indices:
         """The rows that are nearest to their medoids, each against its cluster's mean distance."""

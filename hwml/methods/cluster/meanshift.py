@@ -103,7 +103,8 @@ def mean_shift(windows: Windows, starts: Matrix, bandwidth: float, most: int) ->
 
 def bandwidth_ladder(points: Matrix) -> Ladder:
     """From a window that holds every row down to one that holds a typical row's ten nearest."""
-    windows, rungs = Windows(points), []
+    windows = Windows(points)
+    rungs: list[tuple[float, int, float]] = []
     pairs = windows.distances(points)
     positive = np.sort(np.where(pairs > 0, pairs, np.inf)[:: len(points) // 200 + 1], axis=1)
     copies = np.isinf(positive).sum(axis=1)

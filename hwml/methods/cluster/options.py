@@ -93,8 +93,8 @@ def _mixture(summary: str, options: type[TableOptions], task: str) -> Method:
     return Method(
         summary,
         options,
-        f"mixture_tasks:{task}",
-        apply="mixture_tasks:apply_mixture",
+        f"tasks.mixtures:{task}",
+        apply="tasks.mixtures:apply_mixture",
         marginalizes=True,
         select="min:bic",
     )
@@ -107,25 +107,25 @@ FAMILY = Family(
         "kmeans": _by_distance(
             "Round clusters about their means.",
             KMeansOptions,
-            "centre_tasks:kmeans",
+            "tasks.centres:kmeans",
             "apply_centres",
         ),
         "kmedoids": _by_distance(
             "Clusters about rows of the table, in any metric.",
             KMedoidsOptions,
-            "medoid_tasks:kmedoids",
+            "tasks.medoids:kmedoids",
             "apply_medoids",
         ),
         "spectral": _by_distance(
             "Connected clusters of any shape.",
             SpectralOptions,
-            "spectral_tasks:spectral",
+            "tasks.spectral:spectral",
             "apply_nearest",
         ),
         "meanshift": _by_distance(
             "A cluster for each peak of the density.",
             MeanShiftOptions,
-            "centre_tasks:meanshift",
+            "tasks.centres:meanshift",
             "apply_centres",
         ),
         "gmm": _mixture("A mixture of Gaussians, by EM.", GmmOptions, "gmm"),

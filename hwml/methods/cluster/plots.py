@@ -70,7 +70,7 @@ def partition(outcome: Outcome) -> Figure:
     figure, grid = panels(title, 1, 1 + beside, (11.5 if beside else 7.0, 4.6), sharey=True)
     scatter_groups(grid[0], points, arrays["shown_labels"], "cluster")
     _centres(grid[0], outcome)
-    if beside:
+    if classes is not None:
         _classes(grid[1], points, classes, arrays["shown_labels"])
         agreement = metrics["adjusted_rand"]
         grid[0].set_title("Clusters found")
@@ -107,8 +107,8 @@ def _centres(axes: Axes, outcome: Outcome) -> None:
         _ellipses(axes, centres, arrays["shown_covariances"], colours)
         axes.plot([], [], color=GREY, linewidth=1.2, label="95% region")
     size = 9 if k <= 20 else 5
-    style = {"color": "black", "markeredgecolor": "white", "markeredgewidth": 0.8}
-    axes.plot(*centres.T, "X", markersize=size, label=CENTRES.get(method, "centre"), **style)
+    label = CENTRES.get(method, "centre")
+    axes.plot(*centres.T, "kX", markersize=size, markeredgecolor="white", mew=0.8, label=label)
     if k <= MOST_IN_LEGEND:
         legend = axes.legend(title="cluster", loc="upper left", bbox_to_anchor=(1, 1))
         for handle in legend.get_lines()[:-1]:

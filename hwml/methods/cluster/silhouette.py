@@ -28,7 +28,7 @@ def silhouette(between: Between, labels: Indices) -> float:
     members = (own[:, None] == np.arange(len(sizes))).astype(float)
 
     def summed(part: slice) -> Matrix:
-        return between(each[part]) @ members
+        return np.asarray(between(each[part]) @ members)
 
     sums = np.vstack(list(in_threads(summed, blocks(len(own), 2 * len(own), 32))))
     within = sums[each, own] / np.maximum(sizes[own] - 1, 1)

@@ -60,6 +60,13 @@ def rows_needed(components: Distribution) -> int:
     return 4
 
 
+def most_components(pooled: Distribution, n: int) -> int:
+    """Beyond this many, some full covariance is singular however the rows are shared."""
+    if not isinstance(pooled, Normal) or pooled.ridge:
+        return n
+    return max(1, n - pooled.rank if pooled.tied else n // (pooled.rank + 1))
+
+
 def best_start(
     points: Matrix, pooled: Distribution, k: int, stopping: Stopping, restarts: int, seed: int
 ) -> Candidate:

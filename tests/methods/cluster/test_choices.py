@@ -83,3 +83,10 @@ def test_penguins_by_species(shared):
     path = shared / "classic/penguins.csv"
     assert cluster(path, k=3, **options).metrics["adjusted_rand"] > 0.79
     assert cluster(path, "gmm", **options).metrics["adjusted_rand"] > 0.95
+
+
+@pytest.mark.parametrize("method", ["kmeans", "kmedoids"])
+def test_answers_that_repeat_by_chance_are_not_clusters(method):
+    answers = np.random.default_rng(0).binomial(4, 0.5, (400, 3))
+    assert cluster(answers, method).metrics["k"] == 1
+    assert cluster(np.repeat([[0, 0], [5, 1], [2, 7]], 20, axis=0), method).metrics["k"] == 3

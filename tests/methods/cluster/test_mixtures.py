@@ -5,7 +5,7 @@ from scipy.stats import bernoulli, multivariate_normal, poisson
 from sklearn.mixture import GaussianMixture
 
 import hwml
-from hwml.methods.cluster import mixture_tasks
+from hwml.methods.cluster.tasks import mixtures
 from tests.methods.cluster.cases import GROUPS, bits, counts
 from tests.methods.cluster.shapes import around, cluster, grid, same_partition
 
@@ -140,5 +140,13 @@ def test_values_outside_the_support_are_named():
 def test_a_start_from_a_sample_ends_at_the_same_fit(monkeypatch):
     data = around(grid(3, 5), 300)[0]
     whole = cluster(data, "gmm", k=3).metrics["log_likelihood"]
-    monkeypatch.setattr(mixture_tasks, "SEARCHED_ROWS", 150)
+    monkeypatch.setattr(mixtures, "SEARCHED_ROWS", 150)
     assert cluster(data, "gmm", k=3).metrics["log_likelihood"] == pytest.approx(whole, abs=1e-3)
+
+
+def test_full_covariances_on_too_few_rows_are_refused_with_a_form_that_fits():
+    data, truth = around(np.outer([0, 1], np.full(40, 3)), 20)
+    with pytest.raises(hwml.InputError, match="--covariance diagonal"):
+        cluster(data, "gmm", k=2)
+    assert "--covariance diagonal" in cluster(data, "gmm").metrics["choices"][0]
+    assert same_partition(cluster(data, "gmm", covariance="diagonal").arrays["labels"], truth)

@@ -9,8 +9,8 @@ from scipy.spatial.distance import cdist
 from sklearn.cluster import MeanShift
 
 import hwml
-from hwml.methods.cluster import medoid_tasks, spectral_tasks
 from hwml.methods.cluster.spectral import lowest_modes, neighbour_graph
+from hwml.methods.cluster.tasks import medoids, spectral
 from tests.methods.cluster.shapes import around, cluster, grid, same_partition
 
 METRICS = ["euclidean", "manhattan", "chebyshev", "cosine", "correlation", "hamming"]
@@ -64,8 +64,8 @@ def test_what_is_no_distance_matrix_is_refused(matrix, cause):
 
 @pytest.mark.parametrize("method", ["kmedoids", "spectral"])
 def test_rows_beyond_the_sample_are_labelled_too(method, monkeypatch):
-    monkeypatch.setattr(medoid_tasks, "SWAPPED_ROWS", 200)
-    monkeypatch.setattr(spectral_tasks, "GRAPH_ROWS", 200)
+    monkeypatch.setattr(medoids, "SWAPPED_ROWS", 200)
+    monkeypatch.setattr(spectral, "GRAPH_ROWS", 200)
     data, truth = around(grid(3, 12), 300)
     assert same_partition(cluster(data, method, k=3).arrays["labels"], truth)
 

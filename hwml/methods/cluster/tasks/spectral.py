@@ -6,15 +6,15 @@ from hwml.core.iteration import Stopping
 from hwml.core.neighbours import nearest_rows
 from hwml.core.types import Indices, Matrix
 from hwml.data.table import Table
-from hwml.errors import counted
-from hwml.methods.cluster.choosing import chosen, require_distinct
-from hwml.methods.cluster.describing import canonical_order, described, labelled
+from hwml.errors import InputError, counted
 from hwml.methods.cluster.distinct import first_copies
 from hwml.methods.cluster.kmeans import kmeans
 from hwml.methods.cluster.lloyd import Partition
 from hwml.methods.cluster.options import SpectralOptions
-from hwml.methods.cluster.space import Space, saved_space, space_of
 from hwml.methods.cluster.spectral import CLEAR_GAP, Modes, joined, lowest_modes, neighbour_graph
+from hwml.methods.cluster.tasks.choosing import chosen, require_distinct
+from hwml.methods.cluster.tasks.describing import canonical_order, described, labelled
+from hwml.methods.cluster.tasks.space import Space, saved_space, space_of
 from hwml.methods.outcome import Outcome
 
 GRAPH_ROWS = 50_000  # A larger input is sampled; another row joins its nearest sampled one.
@@ -27,7 +27,9 @@ def spectral(table: Table, options: SpectralOptions) -> Outcome:
     points = space.sample(options.seed, GRAPH_ROWS)
     first, copies = first_copies(points)
     points = points[first]
-    require_distinct(points, 2 if options.k == "auto" else max(options.k, 2), table.origin.name)
+    if len(points) == 1:
+        raise InputError(f"The rows of {table.origin.name} are all alike, so they make no graph.")
+    require_distinct(points, 1 if options.k == "auto" else options.k, table.origin.name)
     # With few rows, ten neighbours would reach across every cluster.
     graph = neighbour_graph(points, min(options.neighbors, max(len(points) // 4, 1)))
     if options.k == "auto":

@@ -5,10 +5,11 @@ from collections.abc import Callable
 import numpy as np
 
 from hwml.core.progress import progress
+from hwml.core.rows import sample_index
 from hwml.core.types import Indices, Matrix, Rows, Vector
 from hwml.errors import InputError, counted
-from hwml.methods.cluster.distinct import distinct_rows
-from hwml.methods.cluster.silhouette import fewest_rows
+from hwml.methods.cluster.distinct import distinct_rows, first_copies
+from hwml.methods.cluster.silhouette import JUDGED_ROWS, fewest_rows
 from hwml.methods.outcome import Outcome
 
 Judge = Callable[[Matrix, int], tuple[float, float, Indices]]
@@ -16,6 +17,7 @@ Judge = Callable[[Matrix, int], tuple[float, float, Indices]]
 
 AUTO_ROWS = 5_000  # A larger input has k chosen on a sample.
 MOST_AUTO = 200
+FEW_DISTINCT = 20
 PATIENCE = 8
 LITTLE = 0.05  # Of silhouette.
 NOISE_DRAWS = 5
@@ -27,6 +29,16 @@ def require_distinct(rows: Rows, k: int, name: str) -> None:
         raise InputError(
             f"{name} has {counted(count, 'distinct row')}, too few for {k:,} clusters. Lower --k."
         )
+
+
+def telling_rows(points: Matrix, seed: int) -> Indices:
+    """Those whose silhouette is evidence for a k: a sample, with no repeats unless nearly all are.
+
+    Whole-number answers repeat by chance, and each value would pass for a perfect cluster.
+    """
+    index = first_copies(points)[0]
+    index = index if len(index) > FEW_DISTINCT else np.arange(len(points))
+    return index[sample_index(len(index), JUDGED_ROWS, seed)]
 
 
 def most_clusters(points: Matrix, max_k: int | None) -> int:
@@ -71,7 +83,8 @@ def by_silhouette(
     against_noise: bool = True,
 ) -> Outcome:
     """The k of the best silhouette, or 1 if one Gaussian cloud would score as well."""
-    possible, fewest = most_clusters(points, max_k), fewest_rows(len(points))
+    possible = most_clusters(points[telling_rows(points, seed)], max_k)
+    fewest = fewest_rows(len(points))
     found = []
 
     def score(k: int) -> float:
@@ -81,7 +94,7 @@ def by_silhouette(
         return silhouette if proper > 1 else np.nan
 
     scores = scan(score, possible, max_k, PATIENCE)
-    objectives, silhouettes, proper = np.transpose(found)
+    objectives, silhouettes, proper = np.array(found).T
     evidence = Outcome(
         arrays={"candidate_objective": objectives, "candidate_silhouette": silhouettes}
     )

@@ -1,20 +1,24 @@
 """k-means and mean shift, whose model is a set of centres, from a table to an outcome."""
 
 from hwml.core.iteration import Stopping
-from hwml.core.rows import sample_index
 from hwml.core.types import Indices, Matrix
 from hwml.data.table import Table
 from hwml.errors import InputError, counted
 from hwml.methods.cluster import meanshift as shifting
-from hwml.methods.cluster.choosing import AUTO_ROWS, by_silhouette, require_distinct
-from hwml.methods.cluster.describing import canonical_order, described, labelled
 from hwml.methods.cluster.kmeans import ROUGH, search
 from hwml.methods.cluster.kmeans import kmeans as best_partition
 from hwml.methods.cluster.lloyd import assign, lloyd
 from hwml.methods.cluster.metrics import Sample
 from hwml.methods.cluster.options import MOST_CLUSTERS, KMeansOptions, MeanShiftOptions
-from hwml.methods.cluster.silhouette import JUDGED_ROWS, silhouette
-from hwml.methods.cluster.space import Space, saved_space, space_of
+from hwml.methods.cluster.silhouette import silhouette
+from hwml.methods.cluster.tasks.choosing import (
+    AUTO_ROWS,
+    by_silhouette,
+    require_distinct,
+    telling_rows,
+)
+from hwml.methods.cluster.tasks.describing import canonical_order, described, labelled
+from hwml.methods.cluster.tasks.space import Space, saved_space, space_of
 from hwml.methods.outcome import Outcome, iterated
 
 SMALL_TABLE, SMALL_TABLE_RESTARTS = 1_000, 4  # Few rows leave many optima of nearly equal inertia.
@@ -46,7 +50,7 @@ def kmeans(table: Table, options: KMeansOptions) -> Outcome:
 def _automatic_k(space: Space, options: KMeansOptions) -> Outcome:
     def judge(points: Matrix, k: int) -> tuple[float, float, Indices]:
         fit = search(points, k, Stopping(100, ROUGH), 1, options.seed)
-        judged = sample_index(len(points), JUDGED_ROWS, options.seed)
+        judged = telling_rows(points, options.seed)
         score = silhouette(Sample(points[judged], judged).between(), fit.state.labels[judged])
         return fit.objective * space.table.shape[0] / len(points), score, fit.state.labels
 

@@ -8,14 +8,14 @@ from hwml.core.scratch import per_row
 from hwml.core.types import Indices, Matrix
 from hwml.data.table import Table
 from hwml.errors import InputError, counted
-from hwml.methods.cluster.choosing import by_silhouette
-from hwml.methods.cluster.describing import canonical_order, described, labelled
 from hwml.methods.cluster.kmedoids import kmedoids as best_medoids
 from hwml.methods.cluster.lloyd import Partition
 from hwml.methods.cluster.metrics import OF_COORDINATES, Sample
 from hwml.methods.cluster.options import KMedoidsOptions
 from hwml.methods.cluster.silhouette import silhouette
-from hwml.methods.cluster.space import Space, saved_space, space_of
+from hwml.methods.cluster.tasks.choosing import by_silhouette, telling_rows
+from hwml.methods.cluster.tasks.describing import canonical_order, described, labelled
+from hwml.methods.cluster.tasks.space import Space, saved_space, space_of
 from hwml.methods.outcome import Outcome, iterated
 
 SWAPPED_ROWS, AUTO_ROWS = 10_000, 1_000  # The samples of a larger input; time goes as their square.
@@ -78,9 +78,10 @@ def _automatic_k(sample: Sample, n: int, options: KMedoidsOptions) -> Outcome:
 
     def judge(points: Matrix, k: int) -> tuple[float, float, Indices]:
         own = Sample(points, some.index, some.metric)
-        fit, between = best_medoids(own, k, 100, 2, options.seed), own.between()
-        labels = between(fit.state).argmin(axis=0)
-        return fit.objective * n / len(points), silhouette(between, labels), labels
+        fit, judged = best_medoids(own, k, 100, 2, options.seed), telling_rows(points, options.seed)
+        labels = own.between()(fit.state).argmin(axis=0)
+        score = silhouette(own.part(judged).between(), labels[judged])
+        return fit.objective * n / len(points), score, labels
 
     noise = some.metric in OF_COORDINATES
     return by_silhouette(some.points, judge, options.max_k, options.seed, against_noise=noise)

@@ -10,15 +10,15 @@ from hwml.core.iteration import Stopping
 from hwml.core.moments import column_moments
 from hwml.core.types import Array, Matrix
 from hwml.data.table import Table
-from hwml.errors import InputError
-from hwml.methods.cluster.choosing import require_distinct
-from hwml.methods.cluster.describing import canonical_order, described, labelled, shown
+from hwml.errors import InputError, counted
 from hwml.methods.cluster.lloyd import Partition
 from hwml.methods.cluster.mixture import Mixture, em, lower_bounds, membership
-from hwml.methods.cluster.mixture_choosing import bic, by_bic
 from hwml.methods.cluster.options import GmmOptions, MixtureOptions
-from hwml.methods.cluster.space import Space, space_of
-from hwml.methods.cluster.starts import best_start, from_centres, open_to_any_row
+from hwml.methods.cluster.starts import best_start, from_centres, most_components, open_to_any_row
+from hwml.methods.cluster.tasks.choosing import require_distinct
+from hwml.methods.cluster.tasks.describing import canonical_order, described, labelled, shown
+from hwml.methods.cluster.tasks.mixture_choosing import FEWER_PARAMETERS, bic, by_bic
+from hwml.methods.cluster.tasks.space import Space, space_of
 from hwml.methods.outcome import Outcome, iterated
 
 SEARCHED_ROWS = 10_000  # A larger input has its starts tried on a sample.
@@ -64,49 +64,58 @@ def _require_observed(table: Table) -> None:
 
 def _mixture(table: Table, options: MixtureOptions, pooled: Distribution, view: Space) -> Outcome:
     """`view` serves only the silhouette and the plots: the fit is in the table's own units."""
-    rows, n = table.values, table.shape[0]
-    points, stopping = (
-        table.sample(options.seed, SEARCHED_ROWS)[1],
-        Stopping(options.max_iter, options.tol),
-    )
+    points = table.sample(options.seed, SEARCHED_ROWS)[1]
     chosen = Outcome()
-    if options.init is not None:
-        start = from_centres(pooled, Space(table).given_centres(options.init, options.k))
+    if options.k == "auto" and options.init is None:
+        chosen, candidates = by_bic(table, pooled, options)
+        chosen |= _candidates(view, points, candidates[:DRAWN_CANDIDATES])
+        options = options.model_copy(update={"k": chosen.metrics["k"]})
+    for start in _starts(table, points, pooled, options):
+        visited: list[Mixture] = []
+        fit = em(table.values, start, Stopping(options.max_iter, options.tol), visited)
+        if not fit.state.components.collapsed.any():
+            break
     else:
-        if options.k == "auto":
-            chosen, candidates = by_bic(table, pooled, options)
-            chosen |= _candidates(view, points, candidates[:DRAWN_CANDIDATES])
-        k = chosen.metrics.get("k", options.k)
-        require_distinct(rows, k, table.origin.name)
-        winner = best_start(points, pooled, k, stopping, options.restarts, options.seed)
-        start = winner.start if len(points) == n else open_to_any_row(winner.fit.state, 1e-6)
-    visited: list[Mixture] = []
-    fit = em(rows, start, stopping, visited)
-    if fit.state.components.collapsed.any():
-        return _rescued(table, options, pooled, view)
+        return chosen | _rescued(table, options)
     model = fit.state
     if options.init is None:
         model = model.select(canonical_order(model.components.means))
-    if len(points) == n:
+    if len(points) == table.shape[0]:
         bounds = [lower_bounds(points, one) for one in visited[:BOUNDED_STEPS]]
         chosen |= Outcome(arrays={"lower_bound": np.array(bounds)})
     return chosen | _fitted(view, model, fit.objective, options.seed) | iterated(fit)
 
 
-def _rescued(table: Table, options: MixtureOptions, pooled: Distribution, view: Space) -> Outcome:
-    assert isinstance(options, GmmOptions)
-    if options.ridge >= RESCUE_RIDGE:
+def _starts(
+    table: Table, points: Matrix, pooled: Distribution, options: MixtureOptions
+) -> list[Mixture]:
+    """Where to run EM on all the rows from: the first, or if that collapses the next."""
+    if options.init is not None:
+        return [from_centres(pooled, Space(table).given_centres(options.init, options.k))]
+    k, (n, width) = int(options.k), table.shape
+    require_distinct(table.values, k, table.origin.name)
+    if k > most_components(pooled, n):
         raise InputError(
-            f"The rows of {table.origin.name} are too few or too alike for a Gaussian."
+            f"{n:,} rows are too few for {k:,} Gaussians with full covariances over "
+            f"{counted(width, 'column')}. {FEWER_PARAMETERS}, or lower --k."
         )
+    stopping = Stopping(options.max_iter, options.tol)
+    winner = best_start(points, pooled, k, stopping, options.restarts, options.seed)
+    ended = open_to_any_row(winner.fit.state, 1e-6)
+    # Going again from the winner's start gives a trace of the whole climb.
+    return [winner.start, ended] if len(points) == n else [ended]
+
+
+def _rescued(table: Table, options: MixtureOptions) -> Outcome:
+    if getattr(options, "ridge", 0) >= RESCUE_RIDGE:
+        raise InputError(f"The rows of {table.origin.name} are too alike for a Gaussian mixture.")
     warning = (
         "A component shrinks onto rows that are equal in some direction, where the likelihood has "
         f"no maximum. So {RESCUE_RIDGE:g} of each column's variance was added to every component's "
         "(--ridge). Lower --k, leave out columns with few values, or use --covariance tied."
     )
-    return Outcome(warnings=(warning,)) | gmm(
-        table, options.model_copy(update={"ridge": RESCUE_RIDGE})
-    )
+    ridged = GmmOptions(**dict(options) | {"ridge": RESCUE_RIDGE})
+    return Outcome(warnings=(warning,)) | gmm(table, ridged)
 
 
 def _fitted(view: Space, model: Mixture, log_likelihood: float, seed: int) -> Outcome:
@@ -123,7 +132,8 @@ def _fitted(view: Space, model: Mixture, log_likelihood: float, seed: int) -> Ou
     if not components.discrete:
         arrays["covariances"] = _covariances(components)
     arrays["family"] = np.array(components.name)
-    summary = described(view, partition, seed, covariances=_scaled_covariances(view, components))
+    covariances = None if components.discrete else _scaled_covariances(view, components)
+    summary = described(view, partition, seed, covariances=covariances)
     return summary | Outcome(metrics, arrays, {"responsibilities": found.responsibilities})
 
 
@@ -132,9 +142,7 @@ def _covariances(components: Distribution) -> Array:
     return components.parameters[components.parameter_names[1]]
 
 
-def _scaled_covariances(view: Space, components: Distribution) -> Array | None:
-    if components.discrete:
-        return None
+def _scaled_covariances(view: Space, components: Distribution) -> Array:
     once = view.scaled(_covariances(components))
     return view.scaled(once if once.ndim == 2 else once.mT)
 

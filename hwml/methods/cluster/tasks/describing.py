@@ -4,13 +4,14 @@ import numpy as np
 
 from hwml.core.agreement import adjusted_rand, contingency
 from hwml.core.rows import sample_index
+from hwml.core.scratch import release
 from hwml.core.spectrum import spectrum
-from hwml.core.types import Array, Indices, Matrix
+from hwml.core.types import Array, Indices, Matrix, Vector
 from hwml.data.table import Table
 from hwml.methods.cluster.lloyd import Partition
 from hwml.methods.cluster.metrics import Sample
 from hwml.methods.cluster.silhouette import JUDGED_ROWS, silhouette
-from hwml.methods.cluster.space import Space
+from hwml.methods.cluster.tasks.space import Space
 from hwml.methods.outcome import Outcome
 
 MOST_TABULATED_CLASSES = 100
@@ -45,6 +46,7 @@ def described(
     table, centres = space.table, partition.centres
     index, points = table.sample(seed)
     points, labels = space.scaled(points), partition.labels[index]
+    release(partition.labels)
     if table.incomplete:
         points = np.where(np.isnan(points), centres[labels], points)
     judged = sample_index(len(points), JUDGED_ROWS, seed)
@@ -66,6 +68,7 @@ def shown(
     inputs = space.in_input_units(some)
     arrays: dict[str, Array] = {"column_mean": inputs.mean(axis=0), "column_sd": inputs.std(axis=0)}
     preprocessing = table.preprocessing
+    offset: Vector
     if width > 2:
         found = spectrum(some, min(2, len(points)))
         axes = found.axes[:, :2]

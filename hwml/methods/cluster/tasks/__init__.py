@@ -1,0 +1,1 @@
+"""Each method of `cluster`, from a table to its named metrics and arrays."""
