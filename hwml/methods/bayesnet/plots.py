@@ -12,7 +12,7 @@ from hwml.methods.bayesnet.listings import marginals_heading, question, shown_ma
 from hwml.methods.bayesnet.stored import restored
 from hwml.methods.outcome import Outcome
 from hwml.plotting.panels import heat_map, trace_figure
-from hwml.plotting.style import BLUE, GREEN, ORANGE, RED, SKY, panels, short
+from hwml.plotting.style import BLUE, GREEN, ORANGE, PURPLE, SKY, panels, short
 
 MOST_WITH_BARS = 60  # Variables; in a larger drawing only the queried ones have bars.
 LINES = 40  # In one column of bars
@@ -39,9 +39,9 @@ def network(outcome: Outcome) -> Figure:
     if "paths" in metrics:
         paths = [[position[name] for name in path["variables"]] for path in metrics["paths"]]
         blocking = [position[name] for path in metrics["paths"] for name in path["blocked_at"]]
-        roles["given, and blocks a path"] = RED, [v for v in given if v in blocking]
+        roles["given, so blocks"] = PURPLE, [v for v in given if v in blocking]
         roles["given"] = ORANGE, [v for v in given if v not in blocking]
-        roles["arrows meet, which blocks a path"] = GREEN, [v for v in blocking if v not in given]
+        roles["arrows meet, so blocks"] = GREEN, [v for v in blocking if v not in given]
         return network_figure(question(outcome), graph, Marks(roles, paths=paths))
     if "marginals" not in metrics:
         return network_figure(_size(outcome), graph, Marks())
@@ -113,14 +113,13 @@ def _draw_bars(axes: Axes, column: Marginals, outcome: Outcome) -> None:
         axes.errorbar(
             values("marginals"), y, None, errors, "none", label="± 2 standard errors", c="k"
         )
-    beside = axes.get_yaxis_transform()
+    labels = []
     for line, (name, state) in enumerate(lines):
         if state is None:
             axes.text(0.01, line + 0.1, short(name, 30), weight="bold", size=8.5, va="center")
         else:
-            text = probability_text(column[name][state])
-            axes.text(1.03, line, text, transform=beside, size=8, va="center_baseline")
-    axes.set_yticks(y, [short(lines[line][1], 18) for line in y], size=8)
+            labels.append(f"{short(state, 18)}:  {probability_text(column[name][state])}")
+    axes.set_yticks(y, labels, size=8)
     axes.tick_params(axis="y", length=0)
 
 

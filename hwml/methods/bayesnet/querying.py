@@ -46,11 +46,13 @@ def query(source: object, options: QueryOptions) -> Outcome:
     )
     if options.samples:
         return asked | _estimated(network, findings, queried, options.samples, options)
+    # The explanation has the wider tree, so it goes first: a refusal then comes at once.
+    with _offering("Leave out --most-probable, which needs the whole network."):
+        best = queries.most_probable(network, findings) if options.most_probable else None
     with _offering("Query fewer variables, or estimate the answer with --samples 100000."):
         answer = _exact(network, findings, queried, options)
-    if options.most_probable:
-        with _offering("Leave out --most-probable, which needs the whole network."):
-            answer |= _explanation(network, findings, answer.metrics["log_evidence"])
+    if best:
+        answer |= _explanation(network, findings, best[0] - answer.metrics["log_evidence"], best[1])
     return asked | answer
 
 
@@ -103,13 +105,14 @@ def _joint(network: Network, queried: list[int], **tables: Array) -> Outcome:
     return Outcome({"joint": rows}, {"joint": tables["probability"]})
 
 
-def _explanation(network: Network, findings: Findings, log_evidence: float) -> Outcome:
-    log_probability, states = queries.most_probable(network, findings)
+def _explanation(
+    network: Network, findings: Findings, log_posterior: float, states: list[int]
+) -> Outcome:
     unobserved = (v for v in range(len(states)) if v not in findings)
     return Outcome(
         {
             "most_probable": {network.names[v]: network.states[v][states[v]] for v in unobserved},
-            "most_probable_log_posterior": min(log_probability - log_evidence, 0.0),
+            "most_probable_log_posterior": min(log_posterior, 0.0),
         }
     )
 

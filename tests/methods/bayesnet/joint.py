@@ -4,9 +4,17 @@ from itertools import product
 
 import numpy as np
 
+from hwml.methods.bayesnet.exact import factors
 from hwml.methods.bayesnet.files import read_declarations
 from hwml.methods.bayesnet.files.tables import network_of
 from hwml.methods.bayesnet.network import MISSING, Network
+
+# Thresholds that send a small network along the routes of a large one.
+ARITHMETIC = {
+    "matrix products": {(factors, "MATRIX_PRODUCT_FROM"): 0},
+    "rescaled at each step": {(factors, "RESCALED_FROM"): 0},
+    "logarithms": {(factors, "MOST_REACH"): -1},
+}
 
 
 def read(source):

@@ -7,9 +7,10 @@ import pytest
 from numpy.testing import assert_allclose
 
 import hwml
-from hwml.methods.bayesnet.exact import batches, factors
+from hwml.methods.bayesnet.exact import batches
 from tests.methods.bayesnet.cases import STUDENT
 from tests.methods.bayesnet.joint import (
+    ARITHMETIC,
     full_joint,
     observed,
     random_cases,
@@ -18,12 +19,9 @@ from tests.methods.bayesnet.joint import (
 )
 from tests.support import cli
 
-ROUTES = {
+ROUTES = ARITHMETIC | {
     "one tree": {(batches, "MOST_CASES"): 7},
     "a tree for each pattern": {(batches, "OVERHEAD"): 0},
-    "matrix products": {(factors, "MATRIX_PRODUCT_FROM"): 0},
-    "rescaled at each step": {(factors, "RESCALED_FROM"): 0},
-    "logarithms": {(factors, "MOST_REACH"): -1},
 }
 
 

@@ -8,9 +8,10 @@ from numpy.testing import assert_allclose
 
 import hwml
 from hwml.core import memory
-from hwml.methods.bayesnet.exact import compiling, factors, ordering
+from hwml.methods.bayesnet.exact import compiling, ordering
 from tests.methods.bayesnet.cases import STUDENT
 from tests.methods.bayesnet.joint import (
+    ARITHMETIC,
     as_dict,
     as_given,
     full_joint,
@@ -21,11 +22,8 @@ from tests.methods.bayesnet.joint import (
 )
 from tests.support import ROOT, cli
 
-ROUTES = {
+ROUTES = ARITHMETIC | {
     "as it comes": {},
-    "matrix products": {(factors, "MATRIX_PRODUCT_FROM"): 0},
-    "rescaled at each step": {(factors, "RESCALED_FROM"): 0},
-    "logarithms": {(factors, "MOST_REACH"): -1},
     "many orders and trees": {(ordering, "CELLS_PER_TRY"): 0, (compiling, "OVERHEAD"): -5},
 }
 
