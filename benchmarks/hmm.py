@@ -60,7 +60,7 @@ def decoded_by(peer, data, lengths=None):
 
 
 def in_dynamax(model, data, iterations):
-    """The same job, compiled once beforehand: plain EM steps, then the decoding."""
+    """The same job, compiled once beforehand. Its M-step has weak priors, which move its score."""
     import jax
 
     jax.config.update("jax_enable_x64", True)

@@ -1,5 +1,6 @@
 """Model files, decoding, forecasts and samples."""
 
+import os
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,7 @@ from scipy import stats
 
 import hwml
 from tests.methods.hmm.oracles import LEVELS, STRIKER, drawn
-from tests.support import cli
+from tests.support import cli, process
 
 GOALS = np.array([0, 0, 1, 0, 2, 3, 1, 3, 0, 0, 0, 2])
 
@@ -22,6 +23,14 @@ def test_the_striker():
     assert result.arrays["path"].tolist() == [2] * 8 + [1] * 4
     assert metrics["stationary"] == pytest.approx([0.36, 0.44, 0.20])
     assert metrics["expected_stays"] == pytest.approx([10 / 3, 10 / 3, 2.5])
+
+
+def test_a_small_decoding_waits_for_no_compiler():
+    traced = os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
+    ended = process("hmm", "striker.txt", "--model", STRIKER, "--no-plots", env=traced)
+    assert ended.status == 0
+    assert "numpy" in ended.err
+    assert "numba" not in ended.err
 
 
 @pytest.mark.parametrize(

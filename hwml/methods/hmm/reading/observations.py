@@ -9,8 +9,9 @@ import numpy as np
 from hwml.core.rows import in_memory
 from hwml.core.types import Matrix
 from hwml.data.columns import matching_columns
+from hwml.data.gaps import missing_counts
 from hwml.data.preprocess import Preprocessing
-from hwml.data.selection import layout, missing_counts
+from hwml.data.selection import layout
 from hwml.data.sheet import Sheet
 from hwml.data.table import Table
 from hwml.errors import InputError, counted, listed
