@@ -4,14 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from hwml.core.blocks import over_rows
 from hwml.core.iteration import Step, Stopping, iterate
 from hwml.core.types import Array, Matrix, Vector
 from hwml.methods.mlp.network import Network
 from hwml.methods.mlp.problem import Problem, Trained, require_finite
 
 LARGE = 10**7  # Multiplications in a forward pass.
-BLOCK_ROWS = 1024
 RISE = 1e-3  # A smaller relative rise is the chatter of ReLUs that switch on and off.
 
 
@@ -34,11 +32,7 @@ def penalized_gradient(problem: Problem, network: Network) -> tuple[float, Vecto
     def step(block: Matrix, targets: Array) -> tuple[float, Vector]:
         return rounded.backpropagate(block, targets, problem.loss, 1 / len(training))
 
-    # Each block makes a whole gradient, so blocks are long: but two at least, to fill the cores.
-    fewest = min(BLOCK_ROWS, -(-len(training) // 2))
-    loss, of_loss = over_rows(
-        training.inputs, step, training.targets, width=sum(network.sizes), fewest=fewest
-    )
+    loss, of_loss = training.total(step, network)
     gradient = problem.l2 * network.parameters
     gradient[len(network.weights) :] = 0
     gradient += of_loss

@@ -1,15 +1,19 @@
 """What an optimiser is given, and what it returns."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from hwml.core.blocks import over_rows
+from hwml.core.blocks import FEWEST_ROWS, Statistics, over_rows
 from hwml.core.iteration import Fit
 from hwml.core.types import Array, Matrix, Vector
 from hwml.errors import ComputationError
 from hwml.methods.mlp.network import Loss, Network
+
+# With this many weights to a unit, the time goes to products, which BLAS does best in one piece.
+WIDE, LONG_BLOCK = 128, 4096
 
 
 @dataclass(frozen=True)
@@ -19,6 +23,13 @@ class Examples:
 
     def __len__(self) -> int:
         return len(self.inputs)
+
+    def total(self, step: Callable[[Matrix, Array], Statistics], network: Network) -> Statistics:
+        """The sum of `step(inputs, targets)` over blocks of a length that suits the network."""
+        fewest = (
+            LONG_BLOCK if len(network.weights) >= WIDE * sum(network.sizes[1:]) else FEWEST_ROWS
+        )
+        return over_rows(self.inputs, step, self.targets, width=sum(network.sizes), fewest=fewest)
 
     def in_single_precision(self) -> "Examples":
         return Examples(self.inputs.astype(np.float32), self.targets)
@@ -39,8 +50,7 @@ class Problem:
         def step(block: Matrix, targets: Array) -> float:
             return self.loss(rounded.outputs(block), targets)[0]
 
-        width = max(network.sizes)
-        return over_rows(examples.inputs, step, examples.targets, width=width) / len(examples)
+        return examples.total(step, network) / len(examples)
 
 
 @dataclass(frozen=True)
