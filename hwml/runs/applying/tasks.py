@@ -9,7 +9,7 @@ from hwml.core.blocks import on_disk
 from hwml.core.scratch import spilling
 from hwml.data.preprocess import saved_preprocessing
 from hwml.data.readers import read_sheet
-from hwml.data.selection import column_or_file, model_columns, table_of, usable_rows
+from hwml.data.selection import as_fitted, column_or_file, model_columns, table_of, usable_rows
 from hwml.data.sheet import Sheet, as_words
 from hwml.errors import InputError
 from hwml.methods.outcome import Outcome
@@ -31,6 +31,7 @@ def apply(source: Any, options: ApplyOptions) -> Outcome:
     own = method.options(**saved | {k: v for k, v in reading.items() if k in saved})
     sheet, use = _read_alike(source, options, run), run.family.function(method.apply)
     if method.input == "table":
+        sheet = as_fitted(sheet, fitted.arrays)
         positions = model_columns(sheet, options, fitted.arrays)
         table = table_of(sheet, positions, accounted=range(len(sheet.names)))
         if options.labels is not None:
