@@ -17,7 +17,7 @@ def missing_counts(table: Table) -> Indices | None:
             if not block.flags.forc:
                 return float(np.einsum("ij,ij->", block, block))
             flat = block.ravel(order="K")
-            return float(flat @ flat)
+            return float(np.dot(flat, flat))
 
     def count(block: Matrix, gaps: Indices, huge: Indices) -> None:
         gaps[:] = np.isnan(block).sum(axis=1)

@@ -52,7 +52,7 @@ def test_the_only_matrix_is_taken_and_named(write):
     write("x.mat", A=X, B=X[:2])
     with pytest.raises(hwml.InputError, match=r"A \(3×3 numbers\), B \(2×3 numbers\).*--variable"):
         hwml.read("x.mat")
-    with pytest.raises(hwml.InputError, match="no variable 'a'. Did you mean 'A'"):
+    with pytest.raises(hwml.InputError, match=r"no variable 'a'\. Did you mean 'A'"):
         hwml.read("x.mat", variable="a")
 
 
@@ -148,6 +148,17 @@ def test_what_is_no_matrix_is_named_and_the_rest_stays_usable(variable, message)
     with pytest.raises(hwml.InputError, match=message):
         hwml.read("x.mat", variable=variable)
     assert_array_equal(hwml.read("x.mat"), X)
+
+
+@pytest.mark.parametrize(("place", "byte"), [(176, 14), (177, 200), (145, 8)])
+def test_a_damaged_tag_is_refused(place, byte):
+    """The values' type, and the flag for complex: SciPy alone can crash on these."""
+    savemat("x.mat", {"X": X, "y": X[0]})
+    content = bytearray(Path("x.mat").read_bytes())
+    content[place] = byte
+    Path("x.mat").write_bytes(content)
+    with pytest.raises(hwml.InputError, match="a bad element"):
+        hwml.read("x.mat")
 
 
 def test_a_matrix_that_will_not_fit_is_refused_with_the_fix(monkeypatch):

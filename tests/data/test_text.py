@@ -68,6 +68,7 @@ SAVED = {
     "empty first column": each_line(",{}".format),
     "minus sign": CLEAN.replace("-3\n4", "\N{MINUS SIGN}3\n4"),
     "Fortran exponent": CLEAN.replace("9e-3", "0.9D-02"),
+    "total row": CLEAN + "Total,26.25,15.009\n",
     "gzip": gzip.compress(CLEAN.encode()),
 }
 
@@ -105,6 +106,10 @@ def test_every_form_gives_the_clean_table(form):
         ('a,note,b\n1,"x, ""y""\n# z",2\n3,w,4\n', "ab", [[1, 2], [3, 4]]),
         ('"a\n(m)",b\n1,2\n3,4\n', ["a (m)", "b"], [[1, 2], [3, 4]]),
         ("a,b,c\n1,,2\n3,,4\n", "ac", [[1, 2], [3, 4]]),
+        ("site\ta\nPlot 1\t5\nPlot 2\t6\n", "a", [[5], [6]]),
+        ("date,a\n45292,5\n45293,6\n", "a", [[5], [6]]),
+        ("k,a\nmin,5\nmax,9\nmean,6\n", "a", [[5], [9], [6]]),
+        ("Goals in May\nx\n1\n2\n", "x", [[1], [2]]),
         ("x,x,y\n1,2,3\n", ["x", "x_2", "y"], [[1, 2, 3]]),
         ("zip,b\n01067,2\n04109,3\n", ["zip", "b"], [[1067, 2], [4109, 3]]),
         ("13 14 8 10\n", "1", [[13], [14], [8], [10]]),
@@ -159,6 +164,8 @@ def test_long_identifiers_keep_their_digits():
         ("Some title\n1,5\n2,25\n", r"line 2: '1,5' may be one number or two"),
         ("a,b\n1,5,2,25\n3,5,4,75\n", r"line 1: .*2 headings.*4 cells"),
         (CLEAN.replace("7,", '"7,'), r"line 4: a quote is never closed"),
+        ("x\nabout 0\n1\n2\n", r"line 2, column 'x': 'about 0' is not a number"),
+        ("a,b\n1,2.5-\n2,3-\n", r"line 2, column 'b': '2.5-' is not a number"),
         ("", "is empty"),
         ("\n \n", "has no rows"),
         ("# only this\n", "has no rows"),

@@ -13,7 +13,7 @@ MISSING_AMONG_NUMBERS = frozenset(
 _GROUPS = re.compile(r"[-+]?[1-9]\d{0,2}(?:[ '’\u00a0\u2009\u202f]\d{3})+(?:[.,]\d*)?")
 _FORTRAN = re.compile(r"[-+]?\d*\.\d*[dD][-+]?\d+")
 _DECORATED = re.compile(
-    r"[-+(<>~]?\s?[$€£¥]?\s?-?(\d+([.,]\d{3})*([.,]\d*)?|[.,]\d+)\s?[%$€£¥]?\)?"
+    r"[-+(<>~]?\s?[$€£¥]?\s?-?(\d+([.,]\d{3})*([.,]\d*)?|[.,]\d+)\s?[%$€£¥]?[-)]?"
 )
 
 

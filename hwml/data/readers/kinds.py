@@ -14,6 +14,8 @@ from hwml.data.readers.names import column_names, names_rows
 from hwml.data.sheet import Origin, Sheet, as_words, some_columns
 from hwml.errors import counted
 
+_TOTAL = re.compile(r"(grand )?(totals?|sum|mean|average):?", re.IGNORECASE)
+
 
 def sheet_of_grid(
     grid: Grid, header: Sequence[str] | None, origin: Origin, transpose: bool
@@ -22,6 +24,7 @@ def sheet_of_grid(
     if transpose:
         grid, header = _transposed(grid, header)
         origin = replace(origin, lines=None)
+    grid, origin = _without_totals(grid, origin)
     width = grid.numbers.shape[1]
     names, notes = column_names(header, width)
     origin = replace(origin, notes=origin.notes + notes)
@@ -38,6 +41,22 @@ def sheet_of_grid(
             faults[position] = _fault(text, strays, f"{place}, column {column}")
     numbers = some_columns(grid.numbers, [p for p in range(width) if p not in words])
     return Sheet(origin, names, header is not None, numbers, words, row_names, faults)
+
+
+def _without_totals(grid: Grid, origin: Origin) -> tuple[Grid, Origin]:
+    """Leave out a last row that is labelled as the sum or the mean of the others, and is."""
+    numbers = grid.numbers
+    labels = [str(text[-1]) for text in grid.texts.values() if _TOTAL.fullmatch(str(text[-1]))]
+    if not labels or not isinstance(numbers, np.ndarray) or len(numbers) < 3:
+        return grid, origin
+    sums, counts = np.nansum(numbers[:-1], axis=0), (~np.isnan(numbers[:-1])).sum(axis=0)
+    if not np.isclose([sums, sums / np.maximum(counts, 1)], numbers[-1], rtol=0.01, atol=0).any():
+        return grid, origin
+    texts = {position: text[:-1] for position, text in grid.texts.items()}
+    note = f"Left out the last row, '{labels[0]}', which sums up the others."
+    lines = None if origin.lines is None else origin.lines[:-1]
+    origin = replace(origin, notes=(*origin.notes, note), lines=lines)
+    return Grid(numbers[:-1], texts, grid.notation), origin
 
 
 def _strays(text: Array, notation: Notation) -> list[str] | None:
@@ -80,6 +99,9 @@ def _row_names(grid: Grid, header: Sequence[str] | None) -> int | None:
         sure = names_rows(heading, position)
         if sure or (sure is None and _all_differ(_column_text(grid, position, 20 * JUDGED))):
             return position
+    for position, heading in enumerate(header or ()):
+        if heading.strip().casefold() == "date" and position not in grid.texts:
+            return position  # A spreadsheet's day numbers, or 20210301.
     first = grid.texts.get(0)
     if first is None or n < 5 or len(grid.texts) == width or not _all_differ(first[: 20 * JUDGED]):
         return None

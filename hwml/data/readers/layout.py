@@ -33,6 +33,9 @@ def find_layout(head: Sequence[Record], notation: Notation) -> Layout:
         width = body.width(records[start:])
         return Layout(None, records[start].line, width, _skipped(records[:start]))
     index = max(reversed(candidates), key=lambda each: _headings(records[each]))
+    if body.filled == 1 and index - 1 in candidates and " " not in records[index - 1].cells[0]:
+        # In a single column, a word right under another is more likely a typo than a heading.
+        index -= records[index].line == records[index - 1].line + 1
     start = index + 1
     while start < last and _is_units(records[start], body):
         start += 1

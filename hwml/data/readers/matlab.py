@@ -9,6 +9,7 @@ from typing import Any
 from scipy.io import loadmat, whosmat
 
 from hwml.data.readers.arrays import require_room, sheet_of_matlab_array
+from hwml.data.readers.matlab_tags import check_tags
 from hwml.data.readers.variables import (
     CELLS,
     NUMBERS,
@@ -27,6 +28,7 @@ KINDS = {"char": WORDS, "cell": CELLS, "struct": "struct array"} | dict.fromkeys
 
 
 def mat_contents(path: Path) -> Contents:
+    check_tags(path)
     try:
         listing = whosmat(path, appendmat=False)
     except TypeError:  # SciPy can load, but not list, a file that has a `table` or a `string`.

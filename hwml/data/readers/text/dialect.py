@@ -77,6 +77,8 @@ def find_dialect(lines: Sequence[str], file: str) -> tuple[Dialect, list[Record]
     heads = {separator: Dialect(separator).head(lines) for separator in separators}
     if not any(heads.values()):
         raise InputError(f"{file} has no rows, or only comments or a quote that is never closed.")
+    if "\t" in heads and _tabs_suffice(heads["\t"]):
+        separators.remove(SPACES)
     separator = max(separators, key=lambda each: _fit(each, heads[each]))
     if separator == "," and _one_column_of_decimal_commas(heads[","], file):
         return Dialect(NONE, Notation(",")), heads[NONE]
@@ -103,6 +105,14 @@ def _fit(separator: str, head: Sequence[Record]) -> tuple[float, float]:
         return -1, separator == NONE
     share = len(regular) / len(rows)
     return round(share * (1 - len(words) / len(cells)), 6), share
+
+
+def _tabs_suffice(head: Sequence[Record]) -> bool:
+    """Whether tabs alone make regular rows, so that a space is part of a name like `Plot 2`."""
+    rows = typical(head)
+    cells = (cell.split() for row in rows for cell in row.cells[:_SNIFFED_CELLS])
+    regular = len({len(row.cells) for row in rows}) == 1 and rows[0].filled > 1
+    return regular and not any(len(parts) > 1 and all(map(_is_value, parts)) for parts in cells)
 
 
 def _is_value(cell: str) -> bool:

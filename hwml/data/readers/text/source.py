@@ -3,7 +3,6 @@
 import codecs
 import gzip
 import json
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
