@@ -108,12 +108,13 @@ class Columnwise(Distribution):
 
     def statistics(self, features: Any, weights: Matrix) -> Statistics:
         """(K, D) weights of the observed cells, and (K, S * D) sums of T."""
+        # Unlike `@`, `dot` lets other threads run even when its result is small.
         if features.observed is None:
             columns = len(features.values) // self.per_cell
-            count = np.repeat((weights @ np.ones(weights.shape[1]))[:, None], columns, axis=1)
+            count = np.repeat(np.dot(weights, np.ones(weights.shape[1]))[:, None], columns, axis=1)
         else:
-            count = weights @ features.observed.T
-        return count, weights @ features.values.T
+            count = np.dot(weights, features.observed.T)
+        return count, np.dot(weights, features.values.T)
 
     def log_likelihood(self, statistics: Statistics) -> float:
         """Of the rows behind these statistics, without their log base measure."""

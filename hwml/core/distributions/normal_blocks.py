@@ -64,7 +64,7 @@ class Quadratic:
 
     def statistics(self, weights: Matrix) -> Statistics:
         k, side = self.normals.mean.shape
-        sums, scatter = weights @ self.terms.T, np.empty((k, side, side))
+        sums, scatter = np.dot(weights, self.terms.T), np.empty((k, side, side))
         first, second = _pairs(side)
         scatter[:, first, second] = scatter[:, second, first] = sums[:, side + 1 :]
         return sums[:, 0], sums[:, 1 : side + 1], scatter
@@ -87,7 +87,8 @@ class Shared:
     def statistics(self, weights: Matrix) -> Statistics:
         """The outer products are summed over the components too."""
         weighted = self.residuals * np.sqrt(weights.sum(axis=0))[:, None]
-        return weights.sum(axis=1), weights @ self.residuals, (weighted.T @ weighted)[None]
+        scatter = np.dot(weighted.T, weighted)[None]
+        return weights.sum(axis=1), np.dot(weights, self.residuals), scatter
 
 
 class Residuals:
@@ -132,7 +133,7 @@ class Residuals:
             if (shift := self.normals.mean[k] - self.normals.centre[k]).any():
                 residuals = residuals + shift[:, None]
             weighted = residuals * np.sqrt(weight)
-            sums[k], scatter[k] = residuals @ weight, weighted @ weighted.T
+            sums[k], scatter[k] = np.dot(residuals, weight), np.dot(weighted, weighted.T)
             for gaps, covariances in unknown:
                 scatter[k] += gaps.scatter(covariances, weight, len(residuals))
         return count, sums, scatter
