@@ -1,6 +1,7 @@
 """The task of `chain`: from a table of transitions to the chain's classes and long run."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -21,8 +22,10 @@ ROUNDED = 0.0201  # How far from 1 the rounding of its entries may leave a row's
 
 
 def chain(sheet: Sheet, options: ChainOptions) -> Outcome:
+    if 0 in sheet.words.keys() - sheet.faults.keys():
+        sheet = replace(sheet, row_names=0)
     table = select(sheet, options)
-    names, order = _states(sheet, table)
+    names, order = _states(table)
     transitions, choices = _transitions(table, names, order)
     start = _start(options.start, names)
     require_memory(8 * options.horizon * len(names), "The evolution", "Lower --horizon.")
@@ -57,7 +60,7 @@ def chain(sheet: Sheet, options: ChainOptions) -> Outcome:
     return Outcome(metrics, arrays, choices=choices, origin=table.origin)
 
 
-def _states(sheet: Sheet, table: Table) -> tuple[list[str], list[int]]:
+def _states(table: Table) -> tuple[list[str], list[int]]:
     """The states' names in the rows' order, and the column that belongs to each."""
     n, width = table.shape
     if n != width:
@@ -67,8 +70,7 @@ def _states(sheet: Sheet, table: Table) -> tuple[list[str], list[int]]:
         )
     if n > MOST_STATES:
         raise InputError(f"The chain has {n:,} states, and at most {MOST_STATES:,} are analysed.")
-    labels = sheet.row_names if sheet.row_names is not None else min(sheet.words, default=None)
-    rows = [] if labels is None else sheet.text(labels)[table.positions].tolist()
+    rows = [] if table.row_names is None else table.row_names.tolist()
     position = {name.casefold(): index for index, name in enumerate(table.columns)}
     if table.named and sorted(name.casefold() for name in rows) == sorted(position):
         return rows, [position[name.casefold()] for name in rows]

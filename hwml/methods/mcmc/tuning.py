@@ -13,6 +13,7 @@ import numpy as np
 from numpy.random import Generator
 
 from hwml.core.types import Matrix
+from hwml.errors import InputError
 from hwml.methods.mcmc.metropolis import LogDensity, Walker, advance
 
 SWEEPS = 25  # Between two looks at the curvature.
@@ -20,6 +21,7 @@ MOST_ROUNDS = 40
 AXIS_ACCEPTANCE = 0.3  # Below the 1/2 that a slope gives, so that steps grow on the way up.
 AXIS_STEP = 3.9  # Standard deviations of a Gaussian at which a step is accepted that often.
 BATCH = 50  # Steps between two changes of the scale.
+THINNEST = 1e-12  # A ridge's width over its length.
 LONGEST = 1e100  # An axis this long has found no end to the density.
 
 
@@ -63,11 +65,22 @@ def approach(
         paths.append(path)
         change = lengths @ _turn(log_density, swept)
         rise, walker = swept.height - walker.height, replace(swept, factor=walker.factor @ change)
+        _require_identified(walker.factor)
         stretch = np.linalg.svd(change, compute_uv=False)
         settled = rise < 1 + math.sqrt(d) and stretch[0] < 3 and stretch[-1] > 1 / 3
         if (settled and done > 0) or np.abs(walker.factor).max() > LONGEST:
             return walker, np.vstack(paths)
     return swept, np.vstack(paths)  # A curvature that never settles, as at a kink, is no guide.
+
+
+def _require_identified(factor: Matrix) -> None:
+    """Refuse a ridge so long for its width, in any units, that rounding blurs the width."""
+    lengths = np.linalg.svd(factor / np.abs(factor).max(axis=1, keepdims=True), compute_uv=False)
+    if lengths[-1] < THINNEST * lengths[0]:
+        raise InputError(
+            "The density does not fall off along some combination of the parameters, as when one "
+            "predictor is a sum of others. Remove one of those parameters, or give them a prior."
+        )
 
 
 def _sweeps(

@@ -94,6 +94,7 @@ def test_a_faulty_file_gets_one_clear_error(source, reference, cause):
         (lambda x: -(x**2), {"names": "a,b"}, "2 values"),
         (lambda x: -(x[0] ** 2), {"names": "a,unused", "burn_in": "auto"}, "fall off in unused"),
         (lambda x: x[0] ** 2, {"names": "a", "burn_in": "auto"}, "fall off in a|returned inf"),
+        (lambda x: -(x.sum() ** 2), {"names": "a,b", "burn_in": "auto"}, "some combination"),
         (normal, {}, "--names"),
         (normal, {"names": "a,a"}, "twice"),
         (normal, {"names": "a,b", "start": "1,2,3"}, "3 numbers for 2 parameters"),
