@@ -39,7 +39,7 @@ def series(outcome: Outcome) -> Figure:
     within[outcome.arrays.get("shown_joins", [])] = False
     changes = int(np.count_nonzero(np.diff(path)[within[1:]]))
     which = "most likely path" if "shown_posteriors" in outcome.arrays else "sampled path"
-    title = f"The {which} changes state {counted(changes, 'time')} in {_span(outcome)}"
+    title = f"The {which} makes {counted(changes, 'change')} of state in {_span(outcome)}"
     figure, grid = panels(title, len(names), size=(WIDTH, 2.0 + 1.7 * len(names)), sharex=True)
     times, size = _time_axis(outcome, grid), float(np.clip(60 / np.sqrt(len(path)), 2, 7))
     means = _by_column(outcome.metrics["means"])
@@ -116,7 +116,8 @@ def _shade(axes: Axes, edges: Array, path: Array) -> None:
     for state in np.unique(path):
         tint: Any = {"color": colour(state), "alpha": 0.2, "transform": axes.get_xaxis_transform()}
         axes.stairs(1.0 * (path == state), edges, fill=True, lw=0, **tint)
-    axes.set_ymargin(0.15)
+    axes.use_sticky_edges = False
+    axes.margins(x=0, y=0.12)
 
 
 def _stack(outcome: Outcome, axes: Axes, edges: Array, shares: Array) -> None:
