@@ -79,7 +79,8 @@ def _left_on_disk(path: Path, dataset: Any, origin: Origin, transposed: bool) ->
     offset, own_type = dataset.id.get_offset(), dataset.id.get_type()
     if offset and dataset.id.get_storage_size() and own_type == h5py.h5t.py_create(dtype):
         return sheet_of_rows(contiguous_rows(path, offset, dtype, stored, transposed), origin)
-    high, wide, *_ = *(dataset.chunks or (1, stored[1])), 1
+    chunk = dataset.chunks or (1, stored[1])
+    high, wide = chunk[0], prod(chunk[1:])
     shape, chunk = (stored[::-1], (wide, high)) if transposed else (stored, (high, wide))
     rows = ChunkedRows(Source.of(path), dataset.name, dtype, shape, chunk, transposed)
     return sheet_of_rows(rows, origin)

@@ -7,10 +7,13 @@ there is none, and the block is read that way.
 from collections.abc import Collection
 from contextlib import suppress
 from functools import partial
+from typing import Any
 
 import numpy as np
 import polars as pl
 
+from hwml.core.rows import MappedRows
+from hwml.core.types import Matrix
 from hwml.data.readers.cells import MISSING, Notation
 from hwml.data.readers.grid import Grid, grid_of, grid_of_cells
 from hwml.data.readers.text.dialect import SPACES, Dialect
@@ -31,12 +34,17 @@ def regular_grid(block: bytes, dialect: Dialect, width: int, wordy: Collection[i
     if frame is None:
         return None
     if not wordy:
-        return Grid(frame.to_numpy(writable=True), {}, dialect.notation)
+        source: Any = frame  # Copied only when its place in the whole table is known.
+        return Grid(MappedRows(source, _as_matrix, frame.shape), {}, dialect.notation)
     columns = [
         _words(column, dialect.notation) if column.dtype == pl.String else column.to_numpy()
         for column in frame
     ]
     return grid_of(columns, dialect.notation)
+
+
+def _as_matrix(frame: Any) -> Matrix:
+    return np.asarray(frame.to_numpy())
 
 
 def _words(column: pl.Series, notation: Notation) -> Grid:
@@ -45,7 +53,7 @@ def _words(column: pl.Series, notation: Notation) -> Grid:
     distinct = column.unique(maintain_order=True)
     codes = column.cast(pl.Enum(distinct)).to_physical().to_numpy()
     grid = grid_of_cells(distinct.to_list(), 1, notation)
-    return Grid(grid.numbers[:][codes], {0: text[codes] for text in grid.texts.values()})
+    return Grid(grid.numbers[:][codes], {key: text[codes] for key, text in grid.texts.items()})
 
 
 def _frame(

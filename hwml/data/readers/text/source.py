@@ -11,7 +11,7 @@ from hwml.core.memory import in_units
 from hwml.errors import InputError
 
 HEAD_BYTES = 2**15
-BLOCK_BYTES = 2**24
+BLOCK_BYTES = 2**23
 LONGEST_LINE = 2**28
 MOST_EXPANSION = 500  # Of a gzipped file, once it has given ALWAYS_EXPANDS bytes.
 ALWAYS_EXPANDS = 2**26
@@ -36,11 +36,9 @@ def line_blocks(path: Path) -> Iterator[bytes]:
 def _with_line_feeds(block: bytes) -> bytes:
     if b"\r" not in block:
         return block
-    # Python's csv module, on Windows, can write two carriage returns before each line feed.
-    for ending in (b"\r\r\n", b"\r\n", b"\r"):
-        if ending != b"\r\r\n" or ending in block[:HEAD_BYTES]:
-            block = block.replace(ending, b"\n")
-    return block
+    if b"\r\r\n" in block[:HEAD_BYTES]:  # As Python's csv module can write on Windows.
+        block = block.replace(b"\r\r\n", b"\n")
+    return block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
 
 
 def _chunks(path: Path) -> Iterator[bytes]:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from hwml.core.rows import in_memory
+from hwml.core.threads import in_threads
 from hwml.core.types import Array, Indices, Matrix, Rows
 from hwml.data.readers.grid import Grid
 from hwml.data.readers.on_disk import contiguous_rows, require_disk, stays_on_disk
@@ -21,7 +21,7 @@ def stacked(parts: Iterable[Part], file: str) -> tuple[Grid, Indices]:
     stack, texts, lines = _Stack(file), [], []
     for grid, numbers in parts:
         if len(numbers):
-            stack.add(in_memory(grid.numbers))
+            stack.add(grid.numbers)
             texts.append(grid.texts)
             lines.append(
                 np.arange(numbers.start, numbers.stop, dtype=np.uint32)
@@ -52,12 +52,12 @@ def _joined(parts: Sequence[Array | None], sizes: list[int], rows: Rows, positio
 class _Stack:
     def __init__(self, name: str) -> None:
         self.name, self.shape = name, (0, 0)
-        self.held: list[Matrix] = []
+        self.held: list[Rows] = []
         self.path: Path | None = None
 
-    def add(self, block: Matrix) -> None:
+    def add(self, block: Rows) -> None:
         self.held.append(block)
-        self.shape = self.shape[0] + len(block), block.shape[1]
+        self.shape = self.shape[0] + block.shape[0], block.shape[1]
         if not stays_on_disk(self.shape[0] * self.shape[1]):
             return
         if self.path is None:
@@ -67,14 +67,27 @@ class _Stack:
             self.removal = weakref.finalize(self, self.path.unlink, missing_ok=True)
         with self.path.open("ab") as file:
             while self.held:
-                require_disk(self.held[0].nbytes, f"Converting {self.name}")
-                file.write(np.ascontiguousarray(self.held.pop(0)).data)
+                numbers = np.ascontiguousarray(self.held.pop(0)[:])
+                require_disk(numbers.nbytes, f"Converting {self.name}")
+                file.write(numbers.data)
 
     def rows(self) -> Rows:
         """A file is removed once these rows are no longer used, or at exit."""
         if self.path is None:
-            return np.concatenate(self.held, out=np.empty(self.shape, order="F"))
+            return self._in_memory()
         rows = contiguous_rows(self.path, 0, np.dtype(np.float64), self.shape, False)
         self.removal.detach()
         weakref.finalize(rows, self.path.unlink, missing_ok=True)
         return rows
+
+    def _in_memory(self) -> Matrix:
+        matrix = np.empty(self.shape, order="F")
+        places = np.split(
+            matrix, np.cumsum([block.shape[0] for block in self.held[:-1]], dtype=int)
+        )
+
+        def copy(index: int) -> None:
+            places[index][...] = self.held[index][:]
+
+        list(in_threads(copy, range(len(places))))
+        return matrix
