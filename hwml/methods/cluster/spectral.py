@@ -58,14 +58,14 @@ def neighbour_graph(points: Matrix, count: int) -> sparse.csr_array:
 
 def lowest_modes(graph: sparse.csr_array, count: int) -> Modes:
     """Each connected piece is solved apart, as iterative solvers miss repeated eigenvalues."""
-    n_pieces, pieces = csgraph.connected_components(graph, directed=False)
-    root = np.sqrt(graph.sum(axis=1))
-    scaled = graph * (1 / root)[:, None] * (1 / root)
-    scaled, members = scaled.tocsr(), [np.flatnonzero(pieces == p) for p in range(n_pieces)[:count]]
+    # The graph is symmetric, so its strong components are its pieces, and quicker to find.
+    n_pieces, pieces = csgraph.connected_components(graph, connection="strong")
+    root, scaled = np.sqrt(graph.sum(axis=1)), graph.copy()
+    scaled.data /= np.repeat(root, np.diff(graph.indptr)) * root[graph.indices]
+    members = [_outwards(graph, row) for row in np.unique_all(pieces).indices[:count]]
 
     def solve(own: Indices) -> tuple[Vector, Matrix]:
-        piece = scaled if n_pieces == 1 else scaled[own][:, own]
-        return _piece_modes(piece, root[own], max(count - n_pieces, 0))
+        return _piece_modes(scaled[own][:, own], root[own], max(count - n_pieces, 0))
 
     solved = list(in_threads(solve, members))
     found = [(v, p, at) for p, (values, _) in enumerate(solved) for at, v in enumerate(values)]
@@ -74,6 +74,11 @@ def lowest_modes(graph: sparse.csr_array, count: int) -> Modes:
     for column, (_, piece, at) in enumerate(lowest):
         vectors[members[piece], column] = solved[piece][1][:, at]
     return Modes(np.array([value for value, _, _ in lowest]), vectors, pieces)
+
+
+def _outwards(graph: sparse.csr_array, row: int) -> Indices:
+    """The rows of this row's piece, in an order that keeps neighbours near in memory."""
+    return np.asarray(csgraph.breadth_first_order(graph, row, return_predecessors=False))
 
 
 def _piece_modes(scaled: sparse.csr_array, root: Vector, more: int) -> tuple[Vector, Matrix]:

@@ -21,6 +21,7 @@ from hwml.methods.cluster.mixture import Mixture, em, membership
 from hwml.methods.cluster.units import fine_spread
 
 TRIAL = Stopping(max_iter=12, tol=1e-4)  # How far every start is followed.
+MANY_ROWS = 5_000  # With more, chance ranks the starts less, and a third of those steps will do.
 FINALISTS = 3  # The starts that are then followed to the end.
 SOFTNESS = 0.05  # The share of a row that a start gives to all components, lest a rate stick at 0.
 TWINS = 0.99  # The cosine between two components' responsibilities from which they are one.
@@ -72,7 +73,8 @@ def best_start(
 ) -> Candidate:
     """Of starts of several kinds, the one that ends highest without a collapsed component."""
     views = _views(points, pooled)
-    brief = Stopping(min(TRIAL.max_iter, stopping.max_iter), stopping.tol and TRIAL.tol)
+    steps = TRIAL.max_iter if len(points) <= MANY_ROWS else TRIAL.max_iter // 3
+    brief = Stopping(min(steps, stopping.max_iter), stopping.tol and TRIAL.tol)
 
     def tried(index: int) -> Candidate:
         start = _start(points, views, pooled, k, index, seed)

@@ -45,8 +45,7 @@ def described(
     """The partition's centres and covariances are in the space's scaled columns."""
     table, centres = space.table, partition.centres
     index, points = table.sample(seed)
-    points, labels = space.scaled(points), partition.labels[index]
-    release(partition.labels)
+    points, labels = space.scaled(points), _at(partition.labels, index)
     if table.incomplete:
         points = np.where(np.isnan(points), centres[labels], points)
     judged = sample_index(len(points), JUDGED_ROWS, seed)
@@ -57,6 +56,15 @@ def described(
         arrays["shown_classes"] = table.labels[index]
     metrics = {"k": len(centres)} | ({"silhouette": score} if len(centres) > 1 else {})
     return Outcome(metrics, arrays) | labelled(table, partition.labels, partition.sizes)
+
+
+def _at(labels: Indices, index: Indices) -> Indices:
+    """`labels[index]`, a few at a time, since reading labels that are on disk maps their pages."""
+    parts = []
+    for some in np.array_split(index, 32):
+        parts.append(labels[some])
+        release(labels)
+    return np.concatenate(parts)
 
 
 def shown(

@@ -19,7 +19,7 @@ from hwml.methods.outcome import Outcome
 
 GRAPH_ROWS = 50_000  # A larger input is sampled; another row joins its nearest sampled one.
 USUAL_MAX_K = 20
-SHOWN_BEYOND = 2  # Eigenvalues after the k-th, to show the gap.
+SMALL_GRAPH, SHOWN_BEYOND = 5_000, 5  # Eigenvalues after the k-th; a larger graph gets one.
 
 
 def spectral(table: Table, options: SpectralOptions) -> Outcome:
@@ -37,7 +37,8 @@ def spectral(table: Table, options: SpectralOptions) -> Outcome:
         modes = lowest_modes(graph, most + 1)
         found = _by_gap(modes, options.max_k)
     else:
-        modes, found = lowest_modes(graph, options.k + SHOWN_BEYOND), Outcome({"k": options.k})
+        beyond = SHOWN_BEYOND if len(points) <= SMALL_GRAPH else 1
+        modes, found = lowest_modes(graph, options.k + beyond), Outcome({"k": options.k})
     k = found.metrics["k"]
     groups, note = _groups(points, modes, k, options.seed)
     sums = np.array([np.bincount(groups[copies], column[copies]) for column in points.T]).T
