@@ -31,7 +31,7 @@ def metropolis(sheet: Sheet | None, options: MetropolisOptions) -> Outcome:
     tuned = not options.step
     target = target_of(sheet, options, free=tuned)
     d, rngs = len(target.names), streams(options.seed, options.chains)
-    length = length_of(options, burn_in=500 + 400 * d, draws=1200 * d)
+    length = length_of(options, burn_in=1000 + 500 * d, draws=1200 * d)
     if tuned and length.burn_in < FEWEST_TO_TUNE:
         raise InputError(
             f"--burn-in {length.burn_in} is too short to tune the proposal in. "

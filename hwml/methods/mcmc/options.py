@@ -40,7 +40,13 @@ Draws = Annotated[
 ]
 
 
-class DensityOptions(ReadOptions):
+class SamplerOptions(ReadOptions):
+    chains: Chains = 4
+    burn_in: BurnIn = "auto"
+    draws: Draws = "auto"
+
+
+class DensityOptions(SamplerOptions):
     density: Annotated[
         Any,
         NamesFile(always=False),
@@ -57,9 +63,6 @@ class DensityOptions(ReadOptions):
         Numbers,
         Field(description="The point where every chain starts; otherwise they start apart."),
     ] = ()
-    chains: Chains = 4
-    burn_in: BurnIn = "auto"
-    draws: Draws = "auto"
 
 
 class MetropolisOptions(DensityOptions):
@@ -79,7 +82,7 @@ class TemperingOptions(DensityOptions):
     ] = "auto"
 
 
-class GibbsOptions(TableOptions):
+class GibbsOptions(SamplerOptions, TableOptions):
     k: Annotated[Count, Field(description="The number of components.")]
     noise_sd: Annotated[
         Scales, Field(description="The known sd about a centre, or one per column; else learned.")
@@ -96,9 +99,6 @@ class GibbsOptions(TableOptions):
     start: Annotated[
         Literal["rows", "prior"], Field(description="Where each chain's first centres come from.")
     ] = "rows"
-    chains: Chains = 4
-    burn_in: BurnIn = "auto"
-    draws: Draws = "auto"
 
 
 class ChainOptions(ReadOptions):

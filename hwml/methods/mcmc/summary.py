@@ -8,7 +8,7 @@ import numpy as np
 from hwml.core.types import Array
 from hwml.errors import counted
 from hwml.methods.mcmc.diagnostics import LEAST_ESS, MOST_R_HAT, Diagnostics
-from hwml.methods.mcmc.options import DensityOptions, GibbsOptions
+from hwml.methods.mcmc.options import SamplerOptions
 from hwml.methods.mcmc.sampling import Length, Sampled
 from hwml.methods.outcome import Outcome
 
@@ -17,7 +17,7 @@ MANY_DRAWS = 20_000  # Per chain. From here, a better sampler may help more than
 ONE_CHAIN = "One chain cannot show that it missed a mode. Compare several that start apart."
 
 
-def length_of(options: DensityOptions | GibbsOptions, burn_in: int, draws: int) -> Length:
+def length_of(options: SamplerOptions, burn_in: int, draws: int) -> Length:
     """The lengths that were asked for, with these in place of `auto`."""
     return Length(
         burn_in if options.burn_in == "auto" else options.burn_in,
