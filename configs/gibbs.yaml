@@ -24,7 +24,7 @@ steps:
     start: prior
     burn_in: 5000
     draws: 1000
-    chains: 8
+    chains: 30
     plots: traces
   defaults:
     title: What changes when the priors scale to the data, and the noise and weights are learned?
