@@ -10,6 +10,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 from scipy.sparse.linalg import LinearOperator, eigsh, splu
+from threadpoolctl import threadpool_limits
 
 from hwml.core.neighbours import nearest_rows, neighbours
 from hwml.core.threads import in_threads
@@ -67,7 +68,9 @@ def lowest_modes(graph: sparse.csr_array, count: int) -> Modes:
     def solve(own: Indices) -> tuple[Vector, Matrix]:
         return _piece_modes(scaled[own][:, own], root[own], max(count - n_pieces, 0))
 
-    solved = list(in_threads(solve, members))
+    # The solver alternates between NumPy's BLAS and SciPy's, whose idle threads slow each other.
+    with threadpool_limits(1 if n_pieces == 1 else None):
+        solved = list(in_threads(solve, members))
     found = [(v, p, at) for p, (values, _) in enumerate(solved) for at, v in enumerate(values)]
     lowest = sorted(found)[:count]
     vectors = np.zeros((len(root), len(lowest)))
