@@ -108,7 +108,7 @@ def _centres(axes: Axes, outcome: Outcome) -> None:
         axes.plot([], [], color=GREY, linewidth=1.2, label="95% region")
     size = 9 if k <= 20 else 5
     label = CENTRES.get(method, "centre")
-    axes.plot(*centres.T, "kX", markersize=size, markeredgecolor="white", mew=0.8, label=label)
+    axes.plot(*centres.T, "kX", markersize=size, markerfacecolor="white", mew=1.2, label=label)
     if k <= MOST_IN_LEGEND:
         legend = axes.legend(title="cluster", loc="upper left", bbox_to_anchor=(1, 1))
         for handle in legend.get_lines()[:-1]:
