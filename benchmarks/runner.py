@@ -8,10 +8,10 @@ import numpy as np
 
 import hwml
 from benchmarks.harness import Race, process
-from hwml.runs.config import Step
 from hwml.runs.given import from_keywords
 from hwml.runs.planning import plan
 from hwml.runs.runner import carry_out
+from hwml.runs.steps import Step
 
 ROOT = Path(hwml.__file__).parents[1]
 

@@ -16,11 +16,12 @@ from hwml.cli.terminal import console, literal, show_error, show_warning
 from hwml.errors import ComputationError, InputError
 from hwml.methods import family
 from hwml.options import Options
-from hwml.runs.config import Step, read_config
+from hwml.runs.config import read_config
 from hwml.runs.given import from_keywords
 from hwml.runs.metrics import failed_trials
 from hwml.runs.planning import plan
 from hwml.runs.runner import carry_out
+from hwml.runs.steps import Step
 
 Input = Annotated[
     str | None,
@@ -101,18 +102,24 @@ def run_steps(steps: list[Step], *, quiet: bool, json: bool, **how: bool) -> Non
     if json and len(steps) > 1:
         raise InputError(f"--json prints one run's metrics, but there are {len(steps)} runs here.")
     status = 0
+    failed: set[Path] = set()
     for step in steps:
         try:
+            if failed and (needed := failed.intersection(step.experiment.paths())):
+                raise InputError(f"Not run, as it needs the step {min(needed).name}, which failed.")
             status = max(status, _run_step(step, quiet, json, len(steps) > 1, how))
         except (InputError, ComputationError) as error:
             if len(steps) == 1:
                 raise
             show_error(f"{step.folder}: {explained(error)}")
             status = max(status, exit_status(error))
+            failed |= {step.folder.resolve()} if step.folder else set()
     raise typer.Exit(status)
 
 
 def _run_step(step: Step, quiet: bool, json: bool, several: bool, how: dict[str, bool]) -> int:
+    if step.warning:
+        show_warning(step.warning)
     with progress_bars(not quiet):
         folder, finished = carry_out(step, **how)
     if json:

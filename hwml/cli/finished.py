@@ -9,10 +9,10 @@ from hwml.cli.experiments import run_steps
 from hwml.cli.flags import Json, Quiet, with_flags
 from hwml.runs.applying.options import ApplyOptions
 from hwml.runs.comparing.options import CompareOptions
-from hwml.runs.config import Step
 from hwml.runs.given import Entry, from_keywords
 from hwml.runs.metrics import json_text, reported
 from hwml.runs.planning import plan
+from hwml.runs.steps import Step
 
 
 @with_flags(

@@ -65,7 +65,7 @@ def iterate_subspace(
 def _start(hints: Matrix, width: int) -> Matrix:
     """The hints' leading axes, blurred so that no direction which they lack is left out."""
     side = hints.shape[1]
-    start = np.random.default_rng(0).uniform(-0.1, 0.1, (side, width)) / np.sqrt(side)
+    start: Matrix = np.random.default_rng(0).uniform(-0.1, 0.1, (side, width)) / np.sqrt(side)
     squares, mixtures = leading_eigenpairs(hints @ hints.T, min(width, len(hints)))
     clear = squares > 1e-12 * squares[0]
     start[:, : clear.sum()] += hints.T @ (mixtures[:, clear] / np.sqrt(squares[clear]))

@@ -1,5 +1,6 @@
 """Taking some rows, or a function of them, alike from arrays and from rows that stay on disk."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from hwml.core.blocks import blocks, map_rows
 from hwml.core.memory import require_memory
+from hwml.core.scratch import is_mapped, release
 from hwml.core.types import Indices, Matrix, Rows
 
 
@@ -50,16 +52,18 @@ def subset(rows: Rows, index: Indices) -> Rows:
 
 
 def take(rows: Rows, index: Indices) -> Matrix:
-    """The rows at `index`, as an array."""
-    if isinstance(rows, np.ndarray):
+    """The rows at `index`, as an array. Unlike indexing, it leaves a mapped file on disk."""
+    if isinstance(rows, np.ndarray) and not is_mapped(rows):
         return rows[index]
     order = np.argsort(index, kind="stable")
-    rising, taken = index[order], np.empty((len(index), rows.shape[1]))
-    for part in blocks(*rows.shape):
+    rising, taken = index[order], np.empty((len(index), *rows.shape[1:]), rows[0:1].dtype)
+    for part in blocks(rows.shape[0], math.prod(rows.shape[1:])):
         first, last = np.searchsorted(rising, [part.start, part.stop])
         if last > first:
             wanted = rising[first:last]
-            taken[order[first:last]] = rows[wanted[0] : wanted[-1] + 1][wanted - wanted[0]]
+            block = rows[wanted[0] : wanted[-1] + 1]
+            taken[order[first:last]] = block[wanted - wanted[0]]
+            release(rows if isinstance(rows, np.ndarray) else block)
     return taken
 
 

@@ -2,6 +2,7 @@
 
 import math
 import mmap
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -50,6 +51,8 @@ def per_row(n: int, *shape: int, dtype: DTypeLike = np.float64) -> Array:
         )
     with tempfile.TemporaryFile() as file:
         file.truncate(size)
+        if hasattr(os, "posix_fallocate"):  # Halves the cost of the first write to each page.
+            os.posix_fallocate(file.fileno(), 0, size)
         return mapped_array(file.fileno(), (n, *shape), dtype, 0, mmap.ACCESS_WRITE)
 
 
@@ -63,12 +66,20 @@ def mapped_array(
     return array
 
 
+def is_mapped(array: object) -> bool:
+    return _mapping_of(array) is not None
+
+
+def _mapping_of(array: object) -> _Mapping | None:
+    while isinstance(array, np.ndarray):
+        array = array.base
+    return array if isinstance(array, _Mapping) else None
+
+
 def release(part: Array) -> None:
     """If these rows are in a file, stop holding them in memory. They come back when used."""
-    owner: object = part
-    while isinstance(owner, np.ndarray):
-        owner = owner.base
-    if isinstance(owner, _Mapping) and part.size and hasattr(mmap, "MADV_DONTNEED"):
+    owner = _mapping_of(part)
+    if owner is not None and part.size and hasattr(mmap, "MADV_DONTNEED"):
         low, high = (bound - owner.address for bound in byte_bounds(part))
         low -= low % mmap.PAGESIZE
         owner.madvise(mmap.MADV_DONTNEED, low, high - low)

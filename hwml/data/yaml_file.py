@@ -44,7 +44,8 @@ def read_yaml(path: Path, name: str | None = None) -> Document:
         root = yaml.compose(content, yaml.CBaseLoader)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise InputError(f"{name}{line} is not valid YAML: {error.problem}.") from None
+        fix = " Put text that has a colon in quotes." if "mapping values" in str(error) else ""
+        raise InputError(f"{name}{line} is not valid YAML: {error.problem}.{fix}") from None
     except yaml.YAMLError:
         raise InputError(f"{name} is not a YAML text file. Save it as UTF-8.") from None
     if root is None:

@@ -67,7 +67,10 @@ class Result:
                 "sha256": content_digest(Path(source["path"])) if unchanged else None
             }
         with claimed(Path(folder)) as claim:
-            save(replace(self._run, source=source), claim, checked, {})
+            # The input may be an object that no file holds, so no other run counts as the same.
+            save(
+                replace(self._run, source=source), claim, checked, fingerprint=os.urandom(32).hex()
+            )
         return Path(folder)
 
 

@@ -1,8 +1,8 @@
 """YAML configs: one experiment, or several named steps that share what is written above them."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -11,50 +11,63 @@ from hwml.data.locate import locate
 from hwml.data.yaml_file import Document, Keys, read_yaml
 from hwml.errors import InputError, suggestion
 from hwml.runs.experiment import Experiment
-from hwml.runs.folder import RECORD, RESULTS
+from hwml.runs.folder import CONFIG, RECORD, RESULTS, read_record
 from hwml.runs.given import Entry, Given, add_axis, key_of
+from hwml.runs.identity import content_digest, digest
 from hwml.runs.planning import family, plan
 from hwml.runs.settings import Settings
-
-
-@dataclass(frozen=True)
-class Step:
-    experiment: Experiment
-    folder: Path | None  # None for a folder named after the options and the input.
-    question: str | None = None  # The title of the config that it is a step of.
-    position: int | None = None  # Among that config's steps.
+from hwml.runs.steps import Outline, Step
 
 
 def read_config(name: str | Path, flags: Given, command: str | None = None) -> list[Step]:
     """Every step of a config, checked. `command` is the one that the user typed, if any."""
-    path = locate(name)
+    path = Path(name, CONFIG) if Path(name, RECORD).exists() else locate(name)
     document = read_yaml(path, str(name))
-    top = _entries(document, (), document.value, path.parent)
-    steps, each = top.pop("steps", None), top.get("each")
-    flags = dict(flags)
-    out = flags.pop("out", None) or top.pop("out", None)
-    repeats_a_run = path.name == "config.yaml" and (path.parent / RECORD).exists()
-    folder = out.beside / str(out.value) if out else RESULTS / path.stem
-    if steps is None and each is None:
+    top, flags = _entries(document, (), document.value, path.parent), dict(flags)
+    repeated = read_record(path.parent) if path.name == CONFIG else None
+    folder = _folder(path, top, flags, repeated is not None)
+    steps = top.pop("steps", None)
+    if steps is None and "each" not in top:
         experiment = _planned(document, (), top | flags, command, {})
-        return [Step(experiment, None if repeats_a_run and not out else folder)]
-    title = top.pop("title", None)
-    folders: dict[str, Path] = {}
-    planned: list[Step] = []
+        return [Step(experiment, folder, warning=_changed_input(experiment, repeated))]
+    folder, title = folder or RESULTS / path.stem, top.pop("title", None)
+    for_all = {key: replace(entry, shared=True) for key, entry in flags.items()}
+    planned: dict[str, Experiment] = {}
     for keys, label, given in _steps(document, steps, top, path.parent):
-        if label.casefold() in map(str.casefold, folders) or not re.fullmatch(r"\w[\w.+-]*", label):
+        if label.casefold() in map(str.casefold, planned) or not re.fullmatch(r"\w[\w.+-]*", label):
             raise InputError(
                 f"{document.place(*keys)}: '{label}' cannot name a step's folder. Use a name of "
                 "its own, made of letters, digits and hyphens."
             )
-        for_all = {key: replace(entry, shared=True) for key, entry in flags.items()}
-        experiment = _planned(document, keys, given | for_all, command, folders)
-        folders[label] = folder / label
-        planned.append(
-            Step(experiment, folder / label, title.value if title else None, len(planned))
-        )
-    _require_used(top | flags, planned)
-    return planned
+        earlier = {label: folder / label for label in planned}
+        planned[label] = _planned(document, keys, given | for_all, command, earlier)
+    _require_used(top | flags, planned.values())
+    outline = Outline(str(title.value) if title and title.value else None, tuple(planned))
+    return [Step(experiment, folder / label, outline) for label, experiment in planned.items()]
+
+
+def _folder(path: Path, top: Given, flags: Given, repeats: bool) -> Path | None:
+    """Takes `out` from both. A config's own folder is not for repeats, or runs that flags vary."""
+    written, asked = top.pop("out", None), flags.pop("out", None)
+    varied = {
+        key: str(entry.value) for key, entry in flags.items() if key not in Settings.model_fields
+    }
+    if asked is None and repeats:
+        return None
+    if asked is None and varied:
+        return RESULTS / "runs" / f"{path.stem}-{digest([content_digest(path), varied])[:10]}"
+    out = asked or written
+    return (
+        out.beside / Path(str(out.value)).expanduser() if out and out.value else RESULTS / path.stem
+    )
+
+
+def _changed_input(experiment: Experiment, record: dict[str, Any] | None) -> str | None:
+    if record is None or not isinstance(experiment.input, Path):
+        return None
+    if (record["input"] or {}).get("sha256") in (None, content_digest(experiment.input)):
+        return None
+    return f"{experiment.input.name} is not the file that the first run read: its content differs."
 
 
 def _steps(
@@ -75,6 +88,7 @@ def _steps(
         for point in product(*(axis.value for axis in axes.values())):
             values = dict(zip(axes, point, strict=True))
             parts = [str(v) if k == "method" else f"{k}-{v}" for k, v in values.items()]
+            parts = [re.sub(r"[^\w.+]+", "-", part).strip("-") for part in parts]
             own = {key: replace(axes[key], value=values[key], swept=False) for key in axes}
             yield keys, "-".join(filter(None, [name, *parts])), given | own
 
@@ -87,6 +101,8 @@ def _entries(document: Document, keys: Keys, body: Any, beside: Path) -> Given:
         place = f"{document.place(*keys, name)}: {name}"
         if key_of(name) in given:
             raise InputError(f"{place} is given twice. Keep one.")
+        if name == "input" and isinstance(value, list | dict):
+            raise InputError(f"{place} takes one file. For several, write each: {{input: [...]}}.")
         given[key_of(name)] = Entry(value, place, beside)
     if (sweep := given.pop("sweep", None)) and sweep.value is not None:
         _add_axes(document, (*keys, "sweep"), sweep, given)
@@ -115,17 +131,18 @@ def _planned(
         raise InputError(f"{document.place(*keys, 'command')}: {error}") from None
     if typed and written and typed != command and not keys:
         raise InputError(f"{written.place} is {command}, not {typed}. Use `hwml run`.")
-    if written and not written.shared and "method" in given and given["method"].shared:
+    foreign = keys and command != (document.value.get("command") or typed or command)
+    if foreign and "method" in given and given["method"].shared:
         del given["method"]  # It names a method of the shared command, not of this step's own.
     if command == "compare":
         given.pop("plots", None)  # The shared list names plots of the runs that it compares.
     return plan(command, given, folders)
 
 
-def _require_used(shared: Given, steps: list[Step]) -> None:
+def _require_used(shared: Given, experiments: Iterable[Experiment]) -> None:
     known = {"command", "method", "input", "each", *Settings.model_fields}
-    for step in steps:
-        known.update(*(type(trial.options).model_fields for trial in step.experiment.trials))
+    for experiment in experiments:
+        known.update(*(type(trial.options).model_fields for trial in experiment.trials))
     for key, entry in shared.items():
         if key not in known:
             hint = suggestion(key, sorted(known))

@@ -50,6 +50,17 @@ class Experiment:
     def method(self, trial: Trial) -> Method:
         return self.family.methods[trial.method]
 
+    def paths(self) -> list[Path]:
+        """The files and run folders that it reads."""
+        found: list[Path] = []
+
+        def noted(path: Path) -> str:
+            found.append(path)
+            return ""
+
+        self.config(noted)
+        return found
+
     def config(self, naming: Naming = str) -> dict[str, Any]:
         """The config that repeats this experiment, with every option resolved."""
         fixed: dict[str, Any] = {}

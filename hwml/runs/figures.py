@@ -26,7 +26,7 @@ def figures(run: Run, names: Sequence[str] = ()) -> Iterator[tuple[str, Figure]]
     makers |= run.family.function("plots:figures")(run.outcome)
     for name in names:
         if name not in makers:
-            raise InputError(f"--plots: this run has no plot '{name}'. {suggestion(name, makers)}")
+            raise InputError(f"plots: this run has no plot '{name}'. {suggestion(name, makers)}")
     with styled(), progress("Plots", len(names or makers)) as advance:
         for name in names or makers:
             yield name, makers[name](run.outcome)

@@ -1,5 +1,6 @@
 """Replacing a run folder whole or not at all, and never touching a file that is not hwml's."""
 
+import hashlib
 import json
 import shutil
 from collections.abc import Callable, Iterator
@@ -12,7 +13,9 @@ from hwml.core.progress import progress
 from hwml.errors import InputError, listed
 
 RESULTS = Path("results")
-RECORD = "run.json"
+RECORD, CONFIG, METRICS, ARRAYS = "run.json", "config.yaml", "metrics.json", "arrays.h5"
+OUTLINE = "steps.json"
+DIGESTED_BYTES = 2**20  # A larger file of a run is known by its size alone.
 WORKSHOP = ".hwml"  # Beside the run folders: locks, folders being built, unfinished sweeps.
 REPORT_FILES = ("report.html", "index.md")
 REPORT_MARK = "<!-- Written by hwml report:"
@@ -58,6 +61,8 @@ def claimed(folder: Path) -> Iterator[Claim]:
     claim = Claim(folder.resolve())
     if Path.cwd().resolve().is_relative_to(claim.folder):
         raise InputError(f"{folder} holds the working directory. Give --out a folder of its own.")
+    if read_record(claim.folder.parent):
+        raise InputError(f"{folder} lies inside a run folder. Choose another --out.")
     lock_file = claim.scratch("lock")
     try:
         lock_file.parent.mkdir(parents=True, exist_ok=True)
@@ -79,13 +84,29 @@ def require_own(folder: Path) -> None:
         return
     if not folder.is_dir():
         raise InputError(f"{folder} is a file. Give --out a folder.")
-    own = {RECORD, *record["files"]} if (record := read_record(folder)) else set()
+    if (folder / WORKSHOP).exists():
+        raise InputError(f"{folder} holds other runs. Move them, or choose another --out.")
+    written = record["files"] if (record := read_record(folder)) else {}
+    # A changed metrics.json or arrays.h5 is damage. Any other change is the user's work.
+    own = {name for name in written if name in (METRICS, ARRAYS) or intact(folder, name, written)}
+    own |= {RECORD} if record else set()
     own |= {name for name in REPORT_FILES if own and report_heading(folder / name)}
     if others := sorted({path.name for path in folder.iterdir()} - own - LITTER):
         raise InputError(
-            f"{folder} holds files that hwml did not write ({listed(others, most=3)}), so it is "
+            f"{folder} holds files that you added or changed ({listed(others, most=3)}), so it is "
             "left as it is. Move them, or choose another --out."
         )
+
+
+def signature(path: Path) -> str:
+    """What run.json notes of a file, to tell later whether it has been changed."""
+    if (size := path.stat().st_size) > DIGESTED_BYTES:
+        return f"{size} bytes"
+    return hashlib.sha256(path.read_bytes()).hexdigest()[:16]
+
+
+def intact(folder: Path, name: str, written: dict[str, str]) -> bool:
+    return (folder / name).is_file() and signature(folder / name) == written[name]
 
 
 def report_heading(path: Path) -> str | None:

@@ -45,7 +45,7 @@ def from_keywords(keywords: Mapping[str, Any], *, flags: bool = False) -> Given:
     if isinstance(sweep.value, Mapping):
         axes = list(sweep.value.items())
     else:
-        texts = [sweep.value] if isinstance(sweep.value, str) else sweep.value
+        texts = sweep.value if isinstance(sweep.value, list | tuple) else [sweep.value]
         axes = [str(text).partition("=")[::2] for text in texts]
     for name, values in axes:
         add_axis(given, name, Entry(values, f"{sweep.place} {name}"))
@@ -83,6 +83,8 @@ def validated(model: type[Model], values: Mapping[str, Any], given: Given) -> Mo
         wanted = "is not allowed: it " + ", or ".join(dict.fromkeys(reasons)).rstrip(".") + "."
         if problems[0]["type"] == "value_error":
             wanted = f"is not allowed. {reasons[0]}"
+        if "," in str(values.get(key)) and problems[0]["type"].endswith("_parsing"):
+            wanted += " To try several values, sweep them."
     place = given[key].place if key in given else flag_of(key)
     raise InputError(f"{place}: {str(values.get(key))[:80]!r} {wanted}")
 

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from hwml.runs.experiment import Experiment, Trial
-from hwml.runs.folder import RESULTS, finished_record, read_record
+from hwml.runs.folder import METRICS, RESULTS, finished_record, intact, read_record
 
 Stamp = tuple[int, int, int]
 
@@ -28,7 +28,7 @@ def content_digest(path: Path) -> str:
     """The SHA-256 of a file, or one that stands for the content of a run folder."""
     if path.is_dir():
         record = finished_record(path)
-        return digest([record["fingerprint"], content_digest(path / "metrics.json")])
+        return digest([record["fingerprint"], record["files"][METRICS]])
     return _file_digest(path, stamp(path))
 
 
@@ -62,7 +62,7 @@ def is_current(folder: Path, expected: str) -> bool:
         record is not None
         and record["fingerprint"] == expected
         and not record["failed_trials"]
-        and all((folder / name).exists() for name in record["files"])
+        and all(intact(folder, name, record["files"]) for name in record["files"])
     )
 
 

@@ -13,9 +13,8 @@ from hwml.core.scratch import KEPT_IN_MEMORY, mapped_array, release
 from hwml.core.types import Array
 from hwml.errors import InputError
 from hwml.methods.outcome import Outcome
+from hwml.runs.folder import ARRAYS, METRICS
 from hwml.runs.metrics import json_text, reported
-
-METRICS, ARRAYS = "metrics.json", "arrays.h5"
 
 
 def write_outcome(outcome: Outcome, folder: Path) -> None:

@@ -13,7 +13,7 @@ from hwml.data.locate import locate, locate_input, split_part
 from hwml.errors import InputError, listed, suggestion
 from hwml.methods.registry import Family
 from hwml.options import NamesFile, NamesRun
-from hwml.runs.experiment import Experiment, Trial, marked
+from hwml.runs.experiment import FROM_PYTHON, Experiment, Trial, marked
 from hwml.runs.given import Entry, Given, add_axis, validated
 from hwml.runs.settings import Settings
 
@@ -33,7 +33,10 @@ def family(command: str) -> Family:
 
 def plan(command: str, given: Given, steps: Mapping[str, Path] | None = None) -> Experiment:
     """`steps` gives the folders of a config's earlier steps, which options may name."""
-    chosen, given = family(command), dict(given)
+    chosen, given = family(command), {k: e for k, e in given.items() if e.value is not None}
+    for lost in given.values():
+        if isinstance(lost.value, str) and lost.value == FROM_PYTHON:
+            raise InputError(f"{lost.place} was an object in Python. Name a file in its place.")
     source = given.pop("input", None)
     settings = {key: given.pop(key) for key in Settings.model_fields if key in given}
     for entry in (source, *settings.values()):
@@ -138,7 +141,7 @@ def _located(
 
 def _input(chosen: Family, names: list[str], source: Entry | None) -> Any:
     wanted = [chosen.methods[name] for name in names if chosen.methods[name].input != "none"]
-    if source is None or source.value is None:
+    if source is None:
         if any(not method.input_optional for method in wanted):
             example = f", as in `{chosen.examples[0]}`" if chosen.examples else ""
             raise InputError(f"An input file is needed{example}.")

@@ -5,10 +5,9 @@ from typing import TYPE_CHECKING
 
 from hwml.data.locate import PIPED
 from hwml.errors import InputError
-from hwml.runs.config import Step
-from hwml.runs.experiment import Experiment
 from hwml.runs.folder import claimed
-from hwml.runs.identity import content_digest, default_folder, digest, fingerprint, is_current
+from hwml.runs.identity import content_digest, default_folder, fingerprint, is_current
+from hwml.runs.steps import Step, write_outline
 
 if TYPE_CHECKING:
     from hwml.runs.run import Run
@@ -18,15 +17,19 @@ def carry_out(step: Step, *, skip_current: bool, resume: bool = True) -> tuple[P
     """The run's folder and the run; None if it was up to date, which imports nothing numerical."""
     experiment = step.experiment
     out = experiment.settings.out
-    folder = step.folder or (Path(out) if out else default_folder(experiment))
-    expected = digest([fingerprint(experiment), step.question, step.position])
+    folder = step.folder or (Path(out).expanduser() if out else default_folder(experiment))
+    expected = fingerprint(experiment)
+    if step.outline:
+        write_outline(folder.parent, step.outline)
     if skip_current and is_current(folder, expected):
         return folder, None
     from hwml.runs.journal import Journal
     from hwml.runs.run import execute
     from hwml.runs.saving import save
 
-    _require_apart(experiment, folder)
+    for path in experiment.paths():
+        if path.is_relative_to(folder.resolve()) and path.name != PIPED:
+            raise InputError(f"This run reads {path}, and would replace it. Choose another --out.")
     sha256 = content_digest(experiment.input) if isinstance(experiment.input, Path) else None
     with claimed(folder) as claim:
         if skip_current and is_current(folder, expected):  # Done by the run that was waited for.
@@ -37,18 +40,6 @@ def carry_out(step: Step, *, skip_current: bool, resume: bool = True) -> tuple[P
         run = execute(experiment, journal)
         if run.source is not None:
             run.source["sha256"] = sha256
-        identity = {"fingerprint": expected, "question": step.question, "step": step.position}
-        save(run, claim, experiment.settings, identity)
+        save(run, claim, experiment.settings, expected)
         journal.discard()
     return folder, run
-
-
-def _require_apart(experiment: Experiment, folder: Path) -> None:
-    """A run replaces its folder, so nothing that it reads may be in there."""
-
-    def check(path: Path) -> str:
-        if path.is_relative_to(folder.resolve()) and path.name != PIPED:
-            raise InputError(f"This run reads {path}, and would replace it. Choose another --out.")
-        return ""
-
-    experiment.config(check)

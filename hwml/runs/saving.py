@@ -13,7 +13,7 @@ import hwml
 from hwml.data.locate import PIPED
 from hwml.data.yaml_file import yaml_text
 from hwml.errors import InputError
-from hwml.runs.folder import RECORD, Claim, finished_record
+from hwml.runs.folder import CONFIG, RECORD, Claim, finished_record, signature
 from hwml.runs.metrics import failed_trials, json_text
 from hwml.runs.outcome_files import read_outcome, write_outcome
 from hwml.runs.planning import family
@@ -24,9 +24,7 @@ FORMAT = 1
 LIBRARIES = ("numpy", "scipy", "numba", "h5py", "polars", "matplotlib")
 
 
-def save(run: Run, claim: Claim, settings: Settings, identity: dict[str, Any]) -> None:
-    """`identity` is what only the caller knows for run.json, such as the fingerprint."""
-
+def save(run: Run, claim: Claim, settings: Settings, fingerprint: str) -> None:
     def write(draft: Path) -> None:
         started = time.perf_counter()
         write_outcome(run.outcome, draft)
@@ -40,15 +38,14 @@ def save(run: Run, claim: Claim, settings: Settings, identity: dict[str, Any]) -
             save_figures(run, draft, settings.plots, settings.plot_format)
         named = {"config": run.config, "model": run.model, "input": run.source}
         named = _with_paths(named, lambda path: _portable(path, claim.folder, draft))
-        (draft / "config.yaml").write_text(yaml_text(named["config"]), "utf-8")
+        (draft / CONFIG).write_text(yaml_text(named["config"]), "utf-8")
         timings = run.timings | {"save": time.perf_counter() - started}
         record = {
             "format": FORMAT,
-            "fingerprint": None,
-            **identity,
+            "fingerprint": fingerprint,
             **named,
             "failed_trials": len(failed_trials(run.outcome.metrics)),
-            "files": sorted(path.name for path in draft.iterdir()),
+            "files": {path.name: signature(path) for path in sorted(draft.iterdir())},
             "versions": _versions(),
             "seconds": {stage: round(seconds, 3) for stage, seconds in timings.items()},
         }

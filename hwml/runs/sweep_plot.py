@@ -9,7 +9,7 @@ from hwml.methods.outcome import Outcome
 from hwml.plotting.panels import MOST_IN_LEGEND, whole_ticks
 from hwml.plotting.style import colour, marker, panels, short
 from hwml.runs.metrics import Entry, scalars
-from hwml.runs.sweep import described
+from hwml.runs.ranking import described
 from hwml.runs.tables import varying_metrics
 
 

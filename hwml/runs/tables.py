@@ -80,10 +80,11 @@ def _trials(metrics: dict[str, Any]) -> Listing:
     trials, selected = metrics["trials"], [metrics["select"][4:]] if metrics["select"] else []
     options = list(dict.fromkeys(name for entry in trials for name in entry["options"]))
     shown = list(dict.fromkeys(selected + varying_metrics(trials)))[:MOST_TRIAL_METRICS]
+    chosen = "best" if selected else "shown"
 
     def row(entry: Entry) -> list[Any]:
         values = scalars(entry["metrics"])
-        note = "failed" if "error" in entry else "best" if entry == metrics["best"] else ""
+        note = "failed" if "error" in entry else chosen if entry == metrics["best"] else ""
         return [*map(entry["options"].get, options), *map(values.get, shown), note]
 
     return Listing("Trials", [*options, *shown, ""], [row(entry) for entry in trials])

@@ -26,7 +26,7 @@ def model(folder):
 
 def test_a_flag_beats_the_config_which_beats_the_default():
     name = config(BASE + "method: fa\ndims: 1\nmax-iter: 010\ntol: 1e-3\ncolumns: 1:2\n")
-    assert cli("reduce", "--config", name, "--tol", "0.5").status == 0
+    assert cli("reduce", "--config", name, "--tol", "0.5", "--out", "results/c").status == 0
     options = model("results/c")
     assert (options["max_iter"], options["tol"], options["seed"]) == (10, 0.5, 0)
     assert options["columns"] == ["1:2"]
@@ -107,3 +107,38 @@ def test_a_run_repeats_byte_for_byte_after_the_project_moves(tmp_path, monkeypat
     assert cli("run", "moved/first/config.yaml", "--out", "second").status == 0
     assert Path("second/metrics.json").read_bytes() == Path("moved/first/metrics.json").read_bytes()
     assert str(tmp_path) not in Path("moved/first/run.json").read_text()
+
+
+def test_a_flag_that_varies_a_config_leaves_its_own_result():
+    name = config(BASE + "dims: 1\n")
+    assert cli("run", name).status == cli("reduce", "--config", name, "--dims", 2).status == 0
+    (varied,) = Path("results/runs").glob("c-*")
+    assert (metrics("results/c")["dims"], metrics(varied)["dims"]) == (1, 2)
+
+
+def test_a_step_that_repeats_the_command_keeps_the_shared_method():
+    text = "method: asi\njobs:\nout: there\nsteps:\n  a: {command: reduce}"
+    assert cli("run", config(BASE + text), "--out", "here").status == 0
+    assert metrics("here/a")["method"] == "asi"
+
+
+def test_a_step_is_not_up_to_date_when_one_that_it_needs_fails():
+    steps = "steps:\n  a: {dims: 1}\n  b: {dims: %d}\n  c: {command: compare, runs: [a, b]}"
+    assert cli("run", config(BASE + steps % 2)).status == 0
+    assert "needs the step b, which failed" in cli("run", config(BASE + steps % 7)).err
+
+
+def test_steps_that_a_config_no_longer_has_leave_its_report():
+    cli("run", config(BASE + "each: {columns: ['1,2', '2,1']}"))
+    cli("run", config(BASE + "each: {columns: ['2,1']}"))
+    assert "(1 run)" in cli("report", "results").out
+    assert Path("results/c/columns-1-2").exists()
+    assert "holds other runs" in cli("run", config(BASE)).err
+
+
+def test_a_repeat_on_changed_input_says_so():
+    Path("x.csv").write_text("1,2\n3,5\n4,9\n")
+    cli("reduce", "x.csv", "--no-plots", "--out", "first")
+    assert cli("run", "first").err == ""
+    Path("x.csv").write_text("1,2\n3,5\n4,8\n")
+    assert "its content differs" in cli("run", "first").err

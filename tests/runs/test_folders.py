@@ -113,3 +113,15 @@ def test_a_damaged_or_newer_folder_is_one_clear_error():
         hwml.load("run")
     with pytest.raises(hwml.InputError, match="not a run folder"):
         hwml.load("nowhere")
+
+
+def test_an_edited_export_is_the_users_but_damaged_metrics_are_made_again():
+    Path("c.yaml").write_text("command: reduce\ninput: data2D.mat\nexport: csv\nno_plots: yes\n")
+    cli("run", "c.yaml")
+    before = snapshot("results/c")
+    Path("results/c/metrics.json").write_text("")
+    assert cli("run", "c.yaml").status == 0
+    assert Path("results/c/metrics.json").read_bytes() == before["metrics.json"]
+    Path("results/c/scores.csv").write_text("my notes")
+    assert "scores.csv" in cli("run", "c.yaml", "--force").err
+    assert Path("results/c/scores.csv").read_text() == "my notes"

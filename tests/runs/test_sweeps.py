@@ -119,3 +119,10 @@ def test_a_killed_sweep_starts_afresh_on_changed_input(data, monkeypatch):
     np.save("x.npy", 2 * data)
     assert watched(0, monkeypatch) == 0
     assert Path("log").read_text().split() == list("123123456")
+
+
+def test_likelihoods_of_different_data_are_not_ranked_unasked(data):
+    options = {"method": "ppca", "dims": 1, "sweep": {"pca": [2, 3]}}
+    assert hwml.run("reduce", data, **options).metrics["select"] is None
+    asked = hwml.run("reduce", data, select="max:log_likelihood", **options)
+    assert "different data" in asked.metrics["warnings"][-1]

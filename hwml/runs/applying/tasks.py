@@ -25,7 +25,7 @@ def apply(source: Any, options: ApplyOptions) -> Outcome:
     name = saved.pop("method")
     method, fitted = run.family.methods[name], run.outcome
     if method.apply is None:
-        raise InputError(f"A run of {run.family.command} {name} has no model for new rows.")
+        raise InputError(f"That run ({name}) holds no model that could take new rows.")
     reading = {key: getattr(options, key) for key in ("columns", "drop", "labels")}
     reading["missing"] = options.missing or saved.get("missing")
     own = method.options(**saved | {k: v for k, v in reading.items() if k in saved})

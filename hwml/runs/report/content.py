@@ -10,6 +10,7 @@ from hwml.errors import InputError
 from hwml.methods import COMMANDS
 from hwml.runs.run import Run
 from hwml.runs.saving import load
+from hwml.runs.steps import read_outline
 from hwml.runs.tables import Shown, input_description, key_figures, listings, shown
 
 MOST_ROWS, MOST_COLUMNS = 60, 14
@@ -55,17 +56,17 @@ def chapters(folder: Path, records: dict[Path, dict[str, Any]]) -> tuple[list[Ch
     """The chapters in the order of the commands, and why any run was left out."""
     found: dict[Path, Chapter] = {}
     unreadable = []
-    for path in sorted(records, key=lambda path: records[path].get("step") or 0):
+    for path, record in records.items():
         try:
             run = load(path)
         except InputError as error:
             unreadable.append(str(error))
             continue
-        record, stepped = records[path], records[path].get("step") is not None
-        home = path.parent if stepped and path != folder else path
-        section = _section(run, path, record["files"], folder, stepped)
+        outline = read_outline(path.parent) if path != folder else None
+        home = path.parent if outline else path
+        section = _section(run, path, list(record["files"]), folder, outline is not None)
         name = home.relative_to(folder).as_posix() if home != folder else folder.resolve().name
-        question = (record.get("question") if stepped else run.config.get("title")) or name
+        question = (outline.question if outline else run.config.get("title")) or name
         found.setdefault(home, Chapter(name, question, run.family.command, []))
         found[home].sections.append(section)
     order = [*COMMANDS, "apply", "compare"]

@@ -8,7 +8,8 @@ from typing import Any
 
 from hwml.errors import InputError
 from hwml.runs.folder import REPORT_FILES, REPORT_MARK, WORKSHOP, read_record, report_heading
-from hwml.runs.identity import code_digest, content_digest, digest
+from hwml.runs.identity import code_digest, digest
+from hwml.runs.steps import read_outline, replace_text
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,10 @@ def write_report(folder: Path, title: str, exclude: Collection[str] = ()) -> Rep
     for path in (folder / name for name in REPORT_FILES):
         if path.exists() and report_heading(path) is None:
             raise InputError(f"{path} is not a report that hwml wrote. Move it out of the way.")
-    contents = [_content(run, record) for run, record in records.items()]
+    contents = [
+        [str(run), record["fingerprint"], record["files"], str(read_outline(run.parent))]
+        for run, record in records.items()
+    ]
     heading = f"{REPORT_MARK} {digest([contents, title, code_digest()])[:16]} -->"
     if all(report_heading(folder / name) == heading for name in REPORT_FILES):
         return Report(len(records), written=False)
@@ -33,33 +37,24 @@ def write_report(folder: Path, title: str, exclude: Collection[str] = ()) -> Rep
     from hwml.runs.report.pages import html_page, markdown_page
 
     found, unreadable = chapters(folder, records)
+    if not found:
+        raise InputError(unreadable[0])
     if unreadable:
         heading = f"{REPORT_MARK} incomplete -->"
     for name, page in zip(REPORT_FILES, (html_page, markdown_page), strict=True):
-        _replace(folder / name, f"{heading}\n{page(title, found)}")
+        replace_text(folder / name, f"{heading}\n{page(title, found)}")
     return Report(len(records) - len(unreadable), True, tuple(unreadable))
 
 
 def find_runs(folder: Path, exclude: Collection[str]) -> dict[Path, dict[str, Any]]:
-    """Each run folder at or below `folder`, with its record."""
+    """Each run folder at or below `folder`, with its record; of a config, its present steps."""
     records = {}
     for parent, children, _ in os.walk(folder):
-        children[:] = sorted(set(children) - {WORKSHOP, *exclude})
+        outline = read_outline(Path(parent))
+        ordered = (
+            [step for step in outline.steps if step in children] if outline else sorted(children)
+        )
+        children[:] = [child for child in ordered if child not in (WORKSHOP, *exclude)]
         if record := read_record(Path(parent)):
             records[Path(parent)] = record
     return records
-
-
-def _content(run: Path, record: dict[str, Any]) -> list[object]:
-    """Changes with whatever the report shows of a run, and not with its timings."""
-    shown = [run / name for name in record["files"] if name != "arrays.h5"]
-    return [str(run), record["fingerprint"], [content_digest(f) for f in shown if f.exists()]]
-
-
-def _replace(path: Path, text: str) -> None:
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        draft.write_text(text, encoding="utf-8")
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
