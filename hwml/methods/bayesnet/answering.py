@@ -18,6 +18,8 @@ from hwml.methods.outcome import Outcome
 
 def answer_cases(network: Network, sheet: Sheet, queried: list[int], findings: Findings) -> Outcome:
     """A queried variable's own column is the truth to score against, and never evidence."""
+    for v in sorted(findings.keys() & queried):
+        raise InputError(f"{network.names[v]} is in both --query and --given. Name it once.")
     cases = cases_of(sheet, network)
     codes = cases.codes(network)
     truth = codes[:, queried]

@@ -23,14 +23,14 @@ def listings(outcome: Outcome) -> list[Listing]:
     return [make(outcome) for metric, make in makers.items() if metric in outcome.metrics]
 
 
-def marginals_heading(outcome: Outcome) -> str:
+def marginals_heading(outcome: Outcome, kind: str = "probabilities") -> str:
     """What the run's marginals are."""
     if "samples" in outcome.rows:
         return "Shares of the rows drawn"
     if "posteriors" in outcome.rows:
         return "Mean posteriors of the cases"
     given = [f"{name}={state}" for name, state in outcome.metrics["given"].items()]
-    kind = "Estimated probabilities" if "standard_errors" in outcome.metrics else "Probabilities"
+    kind = f"Estimated {kind}" if "standard_errors" in outcome.metrics else kind.capitalize()
     return f"{kind} given {listed(given, most=6)}" if given else kind
 
 

@@ -54,6 +54,8 @@ def network(outcome: Outcome) -> Figure:
 
 def _size(outcome: Outcome) -> str:
     metrics, variables = outcome.metrics, counted(len(outcome.arrays["variables"]), "variable")
+    if "parameters" not in metrics:
+        return f"{variables} and {counted(metrics['n_arrows'], 'arrow')}"
     parameters = f"{metrics['parameters'] or np.inf:,.15g}" if metrics["parameters"] != 0 else "no"
     if "log_likelihood" in metrics:
         return f"{variables}, {parameters} parameters fitted to {counted(metrics['n_rows'], 'row')}"
@@ -107,7 +109,7 @@ def _draw_bars(axes: Axes, column: Marginals, outcome: Outcome) -> None:
     axes.barh(y, values("marginals"), 0.72, color=BLUE, label="given the findings")
     if "priors" in outcome.metrics:
         style = {"marker": "D", "mfc": "white", "mec": "black", "clip_on": False, "zorder": 3}
-        axes.plot(values("priors"), y, linestyle="", label="without them", **style)  # type: ignore[arg-type]
+        axes.plot(values("priors"), y, linestyle="", label="without the findings", **style)  # type: ignore[arg-type]
     if "standard_errors" in outcome.metrics:
         errors = 2 * np.array(values("standard_errors"))
         axes.errorbar(
@@ -125,10 +127,9 @@ def _draw_bars(axes: Axes, column: Marginals, outcome: Outcome) -> None:
 
 def joint(outcome: Outcome) -> Figure:
     graph, (first, second) = restored(outcome.arrays), outcome.arrays["queried"]
-    figure, (axes,) = panels(f"Joint {marginals_heading(outcome).replace('Pro', 'pro', 1)}")
-    heat_map(
-        axes, outcome.arrays["joint"], graph.states[first], graph.states[second], "Probability"
-    )
+    figure, (axes,) = panels(marginals_heading(outcome, "joint probabilities"))
+    table = outcome.arrays["joint"]
+    heat_map(axes, table, graph.states[first], graph.states[second], "Probability", ".2g")
     axes.set(ylabel=short(graph.names[first]), xlabel=short(graph.names[second]))
     return figure
 

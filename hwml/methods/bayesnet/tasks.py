@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from hwml.core.memory import require_memory
-from hwml.errors import InputError
+from hwml.errors import InputError, listed
 from hwml.methods.bayesnet import sampling, separation
 from hwml.methods.bayesnet.files import read_declarations, written
-from hwml.methods.bayesnet.files.declarations import graph_of, require_states
+from hwml.methods.bayesnet.files.declarations import graph_of
 from hwml.methods.bayesnet.files.tables import network_of
 from hwml.methods.bayesnet.names import Lookup, given_variables
 from hwml.methods.bayesnet.network import Network, free_parameters
@@ -69,27 +69,36 @@ def _explained(graph: Network, path: list[int], given: set[int]) -> dict[str, An
 
 def describe(source: object, options: DescribeOptions) -> Outcome:
     declared = read_declarations(source)
-    complete = any(variable.has_table for variable in declared)
-    network, warnings = network_of(declared) if complete else (graph_of(declared), ())
-    if options.levels is None:
-        require_states(declared, network)
-    sizes = network.sizes if options.levels is None else [options.levels] * len(declared)
-    with_graph, without = free_parameters(network, sizes)
+    lacking = [variable.name for variable in declared if not variable.has_table]
+    network, warnings = (graph_of(declared), ()) if lacking else network_of(declared)
+    if 0 < len(lacking) < len(declared):
+        warnings = (f"There is no table for {listed(lacking)}, so only the graph is written.",)
     names = network.names
     metrics = {
         "n_variables": len(names),
         "n_arrows": sum(map(len, network.parents)),
-        **({} if options.levels is None else {"levels": options.levels}),
-        "parameters": _portable(with_graph),
-        "full_joint_parameters": _portable(without),
+        **_parameter_counts(network, options.levels),
         "factorization": [_factor(network, v) for v in network.order],
         "markov_blankets": {
             name: [names[u] for u in network.markov_blanket(v)] for v, name in enumerate(names)
         },
     }
-    if without >= 2**53:
-        metrics["log10_full_joint_parameters"] = log10(without)
-    return stored(network) | Outcome(metrics, warnings=warnings) | written(network)
+    note = "Counted no parameters: list every variable's states, or give --levels."
+    choices = () if "parameters" in metrics else (note,)
+    return stored(network) | Outcome(metrics, choices=choices, warnings=warnings) | written(network)
+
+
+def _parameter_counts(network: Network, levels: int | None) -> dict[str, float | None]:
+    sizes = network.sizes if levels is None else [levels] * len(network.names)
+    if not all(sizes):
+        return {}
+    with_graph, without = free_parameters(network, sizes)
+    return {
+        **({} if levels is None else {"levels": levels}),
+        "parameters": _portable(with_graph),
+        "full_joint_parameters": _portable(without),
+        **({"log10_full_joint_parameters": log10(without)} if without >= 2**53 else {}),
+    }
 
 
 def _portable(count: int) -> float | None:

@@ -52,6 +52,11 @@ def test_a_queried_column_is_the_truth_and_not_evidence():
     assert result.metrics["accuracy"] == {"Intelligence": pytest.approx(2 / 3)}
 
 
+def test_a_queried_variable_cannot_be_given_too():
+    with pytest.raises(hwml.InputError, match="Work is in both --query and --given"):
+        answered("Work,Grade\n0,1\n1,2\n", query="Work", given="Work=1")
+
+
 def test_given_holds_for_every_case_and_apply_repeats_it():
     result = answered("Work,Grade\n0,\n1,2\n", query="Letter", given="Intelligence=1")
     assert_allclose(result.arrays["posteriors"][:, 1], [0.37, 0.8])

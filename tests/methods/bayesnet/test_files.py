@@ -42,6 +42,7 @@ wet:
     no, off: [0, 1]
 """
 ROWS = BIF[BIF.index("  (yes, on)") : -2]
+GRAPH = YAML[: YAML.index("    yes")]
 
 SAME = {
     "default.bif": BIF.replace("(yes, on)", "default").replace("(yes, off) 0.9, 0.1;", ""),
@@ -57,7 +58,14 @@ SAME = {
     "yaml-without-a-suffix": YAML,
     "loose.yml": YAML.replace("[rain, hose]", "rain,HOSE").replace("[0.7, 0.3]", "7/10, 3/10"),
     "default.yaml": YAML.replace("yes, on:", "default:").replace("yes, off: [0.9, 0.1]", ""),
-    "list.yaml": YAML[: YAML.index("    yes")] + "    [[.9, .1], [.9, .1], [.7, .3], [0, 1]]",
+    "list.yaml": GRAPH + "    [[.9, .1], [.9, .1], [.7, .3], [0, 1]]",
+    "dashes.yaml": GRAPH + "    - .9, .1\n    - .9, .1\n    - [.7, .3]\n    - 0, 1",
+    "nested-lists.yaml": GRAPH + "    [[[.9, .1], [.9, .1]], [[.7, .3], [0, 1]]]",
+    "nested.yaml": GRAPH + "    no: {off: [0, 1], on: [.7, .3]}\n    Default: {no: .1, yes: .9}",
+    "named-parents.yaml": YAML.replace("no, on:", "Hose = on, rain=no:"),
+    "named-states.yaml": YAML.replace("[0.2, 0.8]", "{No: 0.8, yes: 0.2}"),
+    "parentheses.yaml": YAML.replace("no, on:", "(no, on):"),
+    "numbers.yaml": YAML.replace("0.2, 0.8", "20%, 80 %").replace("0.7, 0.3", "0.7 .3"),
 }
 
 BROKEN = {
@@ -79,6 +87,10 @@ BROKEN = {
     "bare.yaml": (YAML.replace(", table: [0.4, 0.6]", ""), "hose has no table"),
     "same.yaml": (YAML.replace("[on, off]", "[on, on]"), "hose has the state 'on' twice"),
     "labels.yaml": (YAML.replace("no, on:", "no:"), "wet has 2 parents, but .* names 1 state"),
+    "tables.yaml": (YAML + "  Table: {default: [0, 1]}", "wet has `table` twice"),
+    "defaults.yaml": (GRAPH + "    {default: [0, 1], Default: [1, 0]}", "two `default` rows"),
+    "states.yaml": (YAML.replace("[0, 1]", "{yes: 0, not: 1}"), "probabilities for yes, not"),
+    "ragged.yaml": (GRAPH + "    [[[0, 1]], [[0, 1], [0, 1], [0, 1]]]", "level for hose needs"),
     "rows.csv": ("rain,wet\nyes,no\n", "rows.csv is not a network"),
 }
 
@@ -123,6 +135,23 @@ def test_rounded_rows_are_rescaled_with_a_warning():
     metrics = hwml.run("bayesnet", {"die": {"states": "a,b,c", "table": [0.33] * 3}}).metrics
     assert metrics["marginals"]["die"]["a"] == pytest.approx(1 / 3)
     assert "die has probabilities that sum to 0.99" in metrics["warnings"][0]
+
+
+def test_a_state_called_default_labels_only_its_own_row():
+    loan = {"states": "default,late,paid", "table": [0.1, 0.2, 0.7]}
+    call = {"states": "yes,no", "parents": "loan", "table": {"default": [1, 0], "late": [0.5, 0.5]}}
+    with pytest.raises(hwml.InputError, match="call lacks the row for loan=paid"):
+        hwml.run("bayesnet", {"loan": loan, "call": call})
+
+
+def test_a_network_is_described_before_it_is_finished():
+    sketch = hwml.run("bayesnet", saved("a.yaml", "a:\nb: {parents: a}"), method="describe")
+    assert sketch.metrics["factorization"] == ["P(a)", "P(b | a)"]
+    assert "parameters" not in sketch.metrics
+    assert sketch.figures()["network"].get_suptitle() == "2 variables and 1 arrow"
+    metrics = hwml.run("bayesnet", saved("b.yaml", GRAPH), method="describe").metrics
+    assert metrics["parameters"] == 1 + 1 + 4
+    assert "no table for wet" in metrics["warnings"][0]
 
 
 def test_a_default_row_cannot_stand_for_a_table_past_the_limit():

@@ -8,7 +8,7 @@ from math import nan
 
 import numpy as np
 
-from hwml.errors import counted, suggestion
+from hwml.errors import counted, listed, suggestion
 from hwml.methods.bayesnet.files.declarations import (
     Declaration,
     Row,
@@ -67,7 +67,7 @@ def _ordered_rows(variable: Declaration, graph: Network, v: int) -> Sequence[Row
         row = next(position for position in range(count) if len(rows[position]) != size)
         raise variable.error(
             f"has {counted(size, 'state')} but {counted(len(rows[row]), 'number')} in "
-            f"{_row_name(graph, v, row)}."
+            f"{_row_name(graph, v, row)}. Give one for each of: {listed(variable.states)}."
         )
     return rows
 
@@ -95,7 +95,7 @@ def _spelt(
     if len(labels) != len(states):
         raise variable.error(
             f"has {counted(len(states), 'parent')}, but its row ({', '.join(labels)}) names "
-            f"{counted(len(labels), 'state')}."
+            f"{counted(len(labels), 'state')}. Name one for each parent, with commas between."
         )
     spelt = []
     for label, parent, known in zip(labels, variable.parents, states, strict=True):
@@ -113,8 +113,8 @@ def _row_name(graph: Network, v: int, row: int) -> str:
 
 
 def _number(text: str) -> float:
-    """A decimal or a fraction such as 1/3; NaN if it is neither."""
-    top, slash, bottom = text.partition("/")
+    """A decimal, a fraction such as 1/3 or a percentage; otherwise NaN."""
+    top, slash, bottom = (text[:-1] + "/100" if text.endswith("%") else text).partition("/")
     try:
         return float(top) / float(bottom if slash else 1)
     except (ValueError, ZeroDivisionError):

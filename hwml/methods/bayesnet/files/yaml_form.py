@@ -9,8 +9,9 @@ from typing import Any
 
 from hwml.data.yaml_file import Document, read_yaml
 from hwml.errors import InputError, suggestion
-from hwml.methods.bayesnet.files.declarations import Declaration
+from hwml.methods.bayesnet.files.declarations import Declaration, graph_of, repeated
 from hwml.methods.bayesnet.files.tables import written_rows
+from hwml.methods.bayesnet.files.yaml_tables import fill_table, words
 from hwml.methods.bayesnet.network import Network
 
 KEYS = ("states", "parents", "table")
@@ -25,46 +26,30 @@ def parse_yaml(source: Path | Mapping[Any, Any]) -> list[Declaration]:
             f"{document.name} is not a network, which gives each variable's name with its "
             "`states`, `parents` and `table` below it. A table of data goes to --data or --cases."
         )
-    return [
+    read = [
         _variable(Declaration(str(name), document.place(name), ()), {} if body is None else body)
         for name, body in document.value.items()
     ]
+    declared = [variable for variable, _ in read]
+    graph = graph_of(declared)
+    for (variable, table), parents in zip(read, graph.parents, strict=True):
+        fill_table(variable, table, [graph.states[parent] for parent in parents])
+    return declared
 
 
-def _variable(variable: Declaration, body: Any) -> Declaration:
+def _variable(variable: Declaration, body: Any) -> tuple[Declaration, Any]:
+    """With its states and parents, and its table as written."""
     if not isinstance(body, Mapping):
         raise variable.error("should be a variable, with `states`, `parents` and `table` below it.")
-    body = {str(key).lower(): value for key, value in body.items()}
-    for key in sorted(body.keys() - KEYS):
+    keys = [str(key).lower() for key in body]
+    for key in sorted(set(keys) - set(KEYS)):
         raise variable.error(f"has the unknown key '{key}'. {suggestion(key, KEYS)}")
-    variable.states = _words(variable, body.get("states"))
-    variable.parents = _words(variable, body.get("parents"))
-    table: Any = body.get("table")
-    table = table.tolist() if hasattr(table, "tolist") else table
-    if isinstance(table, Mapping) and not variable.parents:
-        raise variable.error("has no parents, so its table is one list, as in `table: [0.3, 0.7]`.")
-    if isinstance(table, Mapping):
-        for labels, row in table.items():
-            if labels == "default":
-                variable.default = _words(variable, row)
-            else:
-                variable.rows.append((_words(variable, labels), _words(variable, row)))
-    elif table is not None:
-        nested = isinstance(table, list | tuple) and table and isinstance(table[0], list | tuple)
-        variable.in_order = [_words(variable, row) for row in (table if nested else [table])]
-    return variable
-
-
-def _words(variable: Declaration, value: Any) -> tuple[str, ...]:
-    """A list, written with brackets or without."""
-    value = value.tolist() if hasattr(value, "tolist") else value
-    if value is None:
-        return ()
-    if not isinstance(value, list | tuple | Mapping):
-        return tuple(part.strip() for part in str(value).split(","))
-    if isinstance(value, Mapping) or any(isinstance(item, list | Mapping) for item in value):
-        raise variable.error(f"has {str(value)[:40]} where a plain list such as [a, b] belongs.")
-    return tuple("null" if item is None else str(item) for item in value)
+    if len(set(keys)) < len(keys):
+        raise variable.error(f"has `{repeated(keys)}` twice. Keep one.")
+    body = dict(zip(keys, body.values(), strict=True))
+    variable.states = words(variable, body.get("states"))
+    variable.parents = words(variable, body.get("parents"))
+    return variable, body.get("table")
 
 
 def network_yaml(network: Network) -> str:
@@ -86,7 +71,7 @@ def _table(states: list[tuple[str, ...]], rows: list[str]) -> list[str]:
         return [f"  table: [{rows[0]}]"]
     keys = [_scalar(", ".join(labels)) for labels in product(*states)]
     awkward = any("," in state or state != state.strip() for own in states for state in own)
-    if awkward or "default" in keys or max(map(len, keys)) > LONGEST_KEY:
+    if awkward or max(map(len, keys)) > LONGEST_KEY:
         return ["  table:", *(f"    - [{row}]" for row in rows)]
     return ["  table:", *(f"    {key}: [{row}]" for key, row in zip(keys, rows, strict=True))]
 
