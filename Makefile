@@ -3,11 +3,14 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 PYTHON ?= python3
 
-.PHONY: all install test lint docs bench
+.PHONY: all demo install test lint docs bench
 
 all: install  ## Every deliverable, into results/. DATA=FOLDER uses the files in that folder.
 	@HWML_DATA="$(DATA)" $(BIN)/hwml run configs/*.yaml $(FLAGS)
 	@$(BIN)/hwml report results --exclude runs --title "The five problem sets"
+
+demo: install
+	$(BIN)/hwml reduce --method fa data1000D.mat
 
 install: $(VENV)/.installed
 

@@ -8,6 +8,7 @@ import argparse
 import compileall
 import tempfile
 import warnings
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from pkgutil import iter_modules
@@ -28,6 +29,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0, help="draws the data")
     parser.add_argument("--budget", type=float, default=2.0, help="seconds for each contestant")
     parser.add_argument("--no-memory", action="store_true", help="skip the run that traces memory")
+    parser.add_argument("--no-peers", action="store_true", help="time hwml alone")
     asked = parser.parse_args()
     compileall.compile_dir(Path(hwml.__file__).parent, quiet=1)
     warnings.simplefilter("ignore")
@@ -39,6 +41,7 @@ def main() -> None:
                 with tempfile.TemporaryDirectory() as folder:
                     made = make(np.random.default_rng(asked.seed), SCALES[size], Path(folder))
                     for race in [made] if isinstance(made, Race) else made:
+                        race = replace(race, peers={}) if asked.no_peers else race
                         print(line(race, asked.budget, not asked.no_memory), flush=True)
 
 

@@ -4,7 +4,7 @@ import sys
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, NoReturn
 
 import typer
 from rich.markup import escape
@@ -97,7 +97,7 @@ def run(
     run_steps(steps, quiet=quiet, json=json, skip_current=not force, resume=not force)
 
 
-def run_steps(steps: list[Step], *, quiet: bool, json: bool, **how: bool) -> None:
+def run_steps(steps: list[Step], *, quiet: bool, json: bool, **how: bool) -> NoReturn:
     """Carry out and show each step. One that fails sets the exit status, and the others go on."""
     if json and len(steps) > 1:
         raise InputError(f"--json prints one run's metrics, but there are {len(steps)} runs here.")

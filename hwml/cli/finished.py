@@ -30,7 +30,7 @@ def apply(
     run_steps([Step(plan("apply", given), None)], quiet=quiet, json=json, skip_current=False)
 
 
-@with_flags({"": CompareOptions}, only=("array",))
+@with_flags({"": CompareOptions}, only=("array", "out", "export"))
 def compare(
     runs: Annotated[list[str], typer.Argument(metavar="RUN...", help="Two or more run folders.")],
     json: Json = False,
@@ -40,7 +40,10 @@ def compare(
     from hwml.runs.run import execute
 
     given = from_keywords(options, flags=True) | {"runs": Entry(runs, "RUN")}
-    comparison = execute(plan("compare", given))
+    experiment = plan("compare", given)
+    if options["out"] or options["export"]:
+        run_steps([Step(experiment, None)], quiet=False, json=json, skip_current=False)
+    comparison = execute(experiment)
     if json:
         sys.stdout.write(json_text(reported(comparison.outcome)))
     else:

@@ -19,6 +19,8 @@ UP_TO_SIGN = {"scores", "loadings", "standardized_loadings", "encoder", "sources
 
 def compare(source: None, options: CompareOptions) -> Outcome:
     folders = _named(list(dict.fromkeys(map(Path, options.runs))))
+    if len(folders) < 2:
+        raise InputError("Name at least two different runs to compare.")
     settings = _side_by_side([_settings(folder) for folder in folders.values()])
     metrics = _side_by_side([scalars(read_metrics(folder)) for folder in folders.values()])
     differing = {key: row for key, row in settings.items() if any(v != row[0] for v in row)}

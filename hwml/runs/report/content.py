@@ -33,7 +33,6 @@ class Section:
     title: str | None
     command: str
     read: list[str]
-    sample: bool
     choices: tuple[str, ...]
     warnings: tuple[str, ...]
     figures: dict[str, str]
@@ -48,8 +47,13 @@ class Chapter:
 
     name: str
     question: str
-    family: str
     sections: list[Section]
+
+    @property
+    def family(self) -> str:
+        """The command that most of its runs use, comparisons aside."""
+        commands = [section.command.split()[0] for section in self.sections]
+        return max(commands, key=lambda name: (name in COMMANDS, commands.count(name)))
 
 
 def chapters(folder: Path, records: dict[Path, dict[str, Any]]) -> tuple[list[Chapter], list[str]]:
@@ -67,8 +71,7 @@ def chapters(folder: Path, records: dict[Path, dict[str, Any]]) -> tuple[list[Ch
         section = _section(run, path, list(record["files"]), folder, outline is not None)
         name = home.relative_to(folder).as_posix() if home != folder else folder.resolve().name
         question = (outline.question if outline else run.config.get("title")) or name
-        found.setdefault(home, Chapter(name, question, run.family.command, []))
-        found[home].sections.append(section)
+        found.setdefault(home, Chapter(name, question, [])).sections.append(section)
     order = [*COMMANDS, "apply", "compare"]
     return sorted(found.values(), key=lambda c: (order.index(c.family), c.name)), unreadable
 
@@ -81,7 +84,6 @@ def _section(run: Run, path: Path, files: list[str], folder: Path, stepped: bool
         title=run.config.get("title") if stepped else None,
         command=" ".join(dict.fromkeys([metrics["command"], metrics["method"]])),
         read=[f"{input_description(run, file)}.", *source["notes"]] if source else [],
-        sample=bool(source.get("sample")),
         choices=run.outcome.choices,
         warnings=run.outcome.warnings,
         figures=key_figures(run),
