@@ -34,6 +34,7 @@ class Method:
     select: str | None = None  # How a sweep picks its winner by default, such as "min:bic".
     # `outcome -> Outcome`: rows and files that only `--export` and `apply` make, as they are large.
     derived: str | None = None
+    export: Literal["csv"] | None = None  # Without --export, for a method whose rows are its point.
 
 
 @dataclass(frozen=True)

@@ -28,10 +28,10 @@ def save(run: Run, claim: Claim, settings: Settings, fingerprint: str) -> None:
     def write(draft: Path) -> None:
         started = time.perf_counter()
         write_outcome(run.outcome, draft)
-        if settings.export:
+        if suffix := settings.export or run.family.methods[run.model["method"]].export:
             from hwml.runs.export import export
 
-            export(run, draft, settings.export)
+            export(run, draft, suffix)
         if not settings.no_plots:
             from hwml.runs.figures import save_figures
 
