@@ -128,7 +128,7 @@ FAMILY = Family(
             input="file",
         ),
         "sample": Method(
-            "Draw rows from the network.", SampleOptions, "tasks:sample", input="file"
+            "Draw rows from the network.", SampleOptions, "tasks:sample", input="file", export="csv"
         ),
     },
     examples=(
