@@ -72,8 +72,12 @@ class Graph:
 
 def neighbour_graph(points: Matrix, count: int) -> tuple[Graph, Vector]:
     """Each point joined to its `count` nearest, and the lengths of the bridges that connect it."""
-    n = len(points)
-    lengths, ends = neighbours(points, count)
+    return connected_graph(points, *neighbours(points, count))
+
+
+def connected_graph(points: Matrix, lengths: Matrix, ends: Indices) -> tuple[Graph, Vector]:
+    """The same from each point's (n, count) distances to its nearest, and their positions."""
+    n, count = ends.shape
     edges = csr_array((lengths.ravel(), ends.ravel(), count * np.arange(n + 1)), (n, n))
     *across, spans = bridges(points, connected_components(edges, directed=False)[1])
     edges = edges + csr_array((spans, tuple(across)), (n, n))

@@ -88,7 +88,10 @@ class ScalingOptions(ReduceOptions):
 
 
 class IsomapOptions(ReduceOptions):
-    neighbors: Annotated[Count, Field(description="How many nearest rows each is joined to.")] = 10
+    neighbors: Annotated[
+        Count | Literal["auto"],
+        Field(description="Nearest rows to join each to; auto is 10, or fewer to avoid shortcuts."),
+    ] = "auto"
 
 
 def _linear(
@@ -105,11 +108,9 @@ def _linear(
     )
 
 
-def _embedding(summary: str, options: type[ReduceOptions], task: str) -> Method:
-    apply = f"tasks.embedding:apply_{task}"
-    return Method(
-        summary, options, f"tasks.embedding:{task}", apply, select="min:residual_variance"
-    )
+def _embedding(summary: str, options: type[ReduceOptions], module: str, task: str) -> Method:
+    fit, apply = f"tasks.{module}:{task}", f"tasks.{module}:apply_{task}"
+    return Method(summary, options, fit, apply, select="min:residual_variance")
 
 
 FAMILY = Family(
@@ -142,8 +143,12 @@ FAMILY = Family(
         "random-projection": _linear(
             "Gaussian directions, with the distortion measured.", LinearOptions, "projected:project"
         ),
-        "mds": _embedding("Classical scaling, of rows or of distances.", ScalingOptions, "mds"),
-        "isomap": _embedding("Scaling of distances along a curved sheet.", IsomapOptions, "isomap"),
+        "mds": _embedding(
+            "Classical scaling, of rows or of distances.", ScalingOptions, "embedding", "mds"
+        ),
+        "isomap": _embedding(
+            "Scaling of distances along a curved sheet.", IsomapOptions, "unrolling", "isomap"
+        ),
     },
     examples=(
         "hwml reduce --method fa data1000D.mat",

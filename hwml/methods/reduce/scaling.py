@@ -8,6 +8,7 @@ from hwml.core.eigen import canonical_signs, leading_eigenpairs
 from hwml.core.types import Matrix, Vector
 
 ROUNDING = 1e-12  # An eigenvalue this far below the largest is not a dimension.
+SEARCHED_DIMS = 10
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,7 @@
 """Classical scaling and Isomap."""
 
+import tracemalloc
+
 import numpy as np
 import pytest
 from scipy.sparse.csgraph import minimum_spanning_tree
@@ -43,6 +45,21 @@ def test_held_out_rows_are_placed_as_pca_places_them(given):
     assert_same_up_to_sign(mds(given, dims=2, holdout=0.3).arrays["scores"], expected)
 
 
+def test_rows_and_their_distances_give_the_same_metrics():
+    of_rows, of_distances = mds(ROWS, dims=2).metrics, mds(DISTANCES, dims=2).metrics
+    for name in ("residual_variance", "explained_variance"):
+        assert of_rows[name] == pytest.approx(of_distances[name])
+
+
+def test_rows_are_scaled_without_their_matrix_of_distances():
+    rows = np.tile(ROWS, (50, 1))
+    tracemalloc.start()
+    mds(rows, dims=2)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 8 * len(rows) ** 2 / 10
+
+
 def test_distances_that_no_space_holds_keep_their_positive_dimensions():
     star = np.array([[0, 1, 1, 1], [1, 0, 2, 2], [1, 2, 0, 2], [1, 2, 2, 0]])
     assert mds(star).metrics["explained_variance"] == pytest.approx([2 / 3, 2 / 3])
@@ -74,10 +91,25 @@ def test_isomap_unrolls_a_sheet():
     assert np.corrcoef(flat, true)[0, 1] > 0.998
 
 
+def test_a_sparse_sheet_gets_few_enough_neighbours_to_unroll():
+    rows, true = ROLL.values[:500, :3], pdist(ROLL.truth["sheet"][:500])
+    chosen, ten = isomap(rows), isomap(rows, neighbors=10)
+    assert np.corrcoef(pdist(ten.arrays["scores"]), true)[0, 1] < 0.9
+    assert np.corrcoef(pdist(chosen.arrays["scores"]), true)[0, 1] > 0.99
+    np.testing.assert_allclose(chosen.apply(rows).arrays["scores"], chosen.arrays["scores"])
+
+
+def test_a_cloud_that_is_no_sheet_keeps_ten_neighbours():
+    metrics = isomap(np.random.default_rng(0).standard_normal((400, 8))).metrics
+    assert metrics["residual_variance"] > 0.01
+    assert metrics["neighbors"] == 10
+
+
 @pytest.mark.parametrize("new", [5, 100])
 def test_isomap_agrees_with_scikit_learn_on_old_and_new_rows(new):
     rows, others = ROLL.values[:500, :3], ROLL.values[500 : 500 + new, :3]
-    result, peer = isomap(rows, dims=2), Isomap(n_neighbors=10, eigen_solver="dense").fit(rows)
+    result = isomap(rows, dims=2, neighbors=10)
+    peer = Isomap(n_neighbors=10, eigen_solver="dense").fit(rows)
     found = np.vstack([result.arrays["scores"], result.apply(others).arrays["scores"]])
     assert_same_up_to_sign(found, np.vstack([peer.embedding_, peer.transform(others)]))
 

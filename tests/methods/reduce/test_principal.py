@@ -109,3 +109,15 @@ def test_a_tall_table_is_read_only_in_blocks(method):
     expected = hwml.run("reduce", rows, method=method).arrays["scores"]
     np.testing.assert_allclose(fitted.rows["scores"], expected, atol=1e-8)
     np.testing.assert_allclose(applied.rows["scores"], expected, atol=1e-8)
+
+
+@pytest.mark.parametrize("method", ["asi", "ppca", "autoencoder", "l1-pca", "mds", "isomap"])
+def test_every_method_that_depends_on_units_names_a_column_that_dominates(method):
+    rows = np.random.default_rng(0).standard_normal((80, 4)) * [1, 1, 1000, 1]
+
+    def named(**options):
+        warnings = hwml.run("reduce", rows, method=method, dims=2, **options).metrics["warnings"]
+        return any("Column '3' holds" in warning for warning in warnings)
+
+    assert named()
+    assert not named(standardize=True)

@@ -1,80 +1,74 @@
-"""The methods that place the rows by their distances alone: classical scaling and Isomap."""
+"""Classical scaling, and what it shares with Isomap: placing rows by their distances alone."""
 
 from collections.abc import Callable
 
 import numpy as np
 
-from hwml.core.blocks import over_rows, per_row
+from hwml.core.blocks import map_rows, over_rows, per_row
 from hwml.core.distances import Distances
 from hwml.core.memory import require_memory
-from hwml.core.rows import in_memory, sample_index
-from hwml.core.types import Matrix
+from hwml.core.moments import Centre
+from hwml.core.rows import sample_index
+from hwml.core.types import Matrix, Vector
 from hwml.data.table import Table
 from hwml.errors import counted
 from hwml.methods.outcome import Outcome
-from hwml.methods.reduce.options import IsomapOptions, ScalingOptions
-from hwml.methods.reduce.scaling import Scaling, classical_scaling, elbow, residual_variances
+from hwml.methods.reduce.linear import LinearMap, principal_map
+from hwml.methods.reduce.options import ScalingOptions
+from hwml.methods.reduce.scaling import (
+    SEARCHED_DIMS,
+    Scaling,
+    classical_scaling,
+    elbow,
+    residual_variances,
+)
 from hwml.methods.reduce.tasks.choosing import decompose, require_rows, require_span
 from hwml.methods.reduce.tasks.distance_table import distance_matrix
+from hwml.methods.reduce.tasks.units import column_shares, units_warning
 
-SEARCHED_DIMS = 10
 MEASURED_ROWS = 400
 
 
 def mds(table: Table, options: ScalingOptions) -> Outcome:
-    _require_room(table, "mds", "--method pca gives the same scores from the rows.")
-    if (distances := distance_matrix(table, options.given)) is not None:
-        reason = "The input is read as distances: it is square, with zeros on its diagonal."
-        read = Outcome(choices=(reason,) * (options.given == "auto"))
-        read |= Outcome(arrays={"anchors": table.positions})
-        return read | _embedded(table, np.square(distances, out=distances), options.dims)
-    _, dims, chosen = decompose(table, options.dims)
-    points = np.array(in_memory(table.values))
-    squared = np.empty((len(points), len(points)))
-    _fill(table, squared, Distances(points).squared, len(points))
-    return chosen | Outcome(arrays={"points": points}) | _embedded(table, squared, dims)
-
-
-def isomap(table: Table, options: IsomapOptions) -> Outcome:
-    from hwml.methods.reduce.geodesics import neighbour_graph
-
-    _require_room(table, "isomap", "Fit a sample of the rows and apply it, or use --method pca.")
-    points, copies = np.unique(in_memory(table.values), axis=0, return_inverse=True)
-    require_span(table, min(len(points) - 1, 1), 1)
-    count = min(options.neighbors, len(points) - 1)
-    graph, spans = neighbour_graph(points, count)
-    paths = graph.all_pairs()
-    outcome = _embedded(table, np.square(paths, out=paths), options.dims)
-    warnings: tuple[str, ...] = ()
-    if len(spans):
-        warnings = (
-            f"With {counted(count, 'neighbour')} the graph is in {len(spans) + 1:,} pieces. They "
-            f"were joined at their nearest rows, by {counted(len(spans), 'bridge')} of length up "
-            f"to {spans.max():.4g}. Raise --neighbors if they should touch.",
-        )
-    return outcome | Outcome(
-        {"neighbors": count, "bridges": len(spans)},
-        {f"graph_{name}": array for name, array in vars(graph).items()},
-        {"scores": outcome.rows["scores"][copies.ravel()]},
-        warnings=warnings,
+    require_room(table, "mds", "--method pca gives the same scores from the rows.")
+    if (distances := distance_matrix(table, options.given)) is None:
+        return _of_rows(table, options.dims)
+    reason = "The input is read as distances: it is square, with zeros on its diagonal."
+    read = Outcome(
+        arrays={"anchors": table.positions}, choices=(reason,) * (options.given == "auto")
     )
+    return read | embedded(table, np.square(distances, out=distances), options.dims)
 
 
 def apply_mds(fitted: Outcome, table: Table, options: ScalingOptions) -> Outcome:
-    if (anchors := fitted.arrays.get("anchors")) is None:
-        return _placed(fitted, table, Distances(fitted.arrays["points"]).squared)
-    return _placed(fitted, table, lambda block: block[:, anchors] ** 2)
+    if (anchors := fitted.arrays.get("anchors")) is not None:
+        return placed(fitted, table, lambda block: block[:, anchors] ** 2)
+    axes = fitted.arrays["axes"]
+    return _projected(table, LinearMap(Centre(fitted.arrays["mean"]), axes, axes))
 
 
-def apply_isomap(fitted: Outcome, table: Table, options: IsomapOptions) -> Outcome:
-    from hwml.methods.reduce.geodesics import Graph
+def _of_rows(table: Table, wanted: int | str) -> Outcome:
+    """Scaling Euclidean distances gives the principal components, so none need be formed."""
+    found, dims, chosen = decompose(table, wanted)
+    model = principal_map(found, dims)
+    outcome = _projected(table, model) | units_warning(table, column_shares(found, dims))
+    index, sample = table.sample(0, MEASURED_ROWS)
+    residuals = residual_variances(Distances(sample).squared(sample), outcome.rows["scores"][index])
+    saved = Outcome(arrays={"mean": found.centre.mean, "axes": model.encoder})
+    return chosen | _measured(found.variances[:dims], residuals) | saved | outcome
 
-    graph = Graph(**{name: fitted.arrays[f"graph_{name}"] for name in Graph.__annotations__})
-    paths_from = graph.from_rows(table.values, fitted.metrics["neighbors"])
-    return _placed(fitted, table, lambda block: paths_from(block) ** 2)
+
+def _projected(table: Table, model: LinearMap) -> Outcome:
+    return Outcome(rows={"scores": map_rows(table.values, model.encode, model.encoder.shape[1])})
 
 
-def _embedded(table: Table, squared: Matrix, dims: int | str) -> Outcome:
+def _measured(variances: Vector, residuals: Vector) -> Outcome:
+    dims = len(variances)
+    metrics = {"dims": dims, "residual_variance": residuals[dims - 1]}
+    return Outcome(metrics | {"explained_variance": variances}, {"residual_variances": residuals})
+
+
+def embedded(table: Table, squared: Matrix, dims: int | str) -> Outcome:
     """Classical scaling, which uses up the squared distances."""
     measured = sample_index(len(squared), MEASURED_ROWS, seed=0)
     given = squared[np.ix_(measured, measured)]
@@ -90,28 +84,24 @@ def _embedded(table: Table, squared: Matrix, dims: int | str) -> Outcome:
         )
     require_span(table, len(scaling.values), dims)
     scaling = scaling.leading(dims)
-    metrics = {
-        "dims": dims,
-        "residual_variance": residuals[dims - 1],
-        "explained_variance": scaling.values / (len(squared) - 1),
-    }
     arrays = {f"scaling_{name}": array for name, array in vars(scaling).items()}
-    arrays["residual_variances"] = residuals
-    return Outcome(metrics, arrays, {"scores": scaling.scores}, choices)
+    outcome = Outcome(arrays=arrays, rows={"scores": scaling.scores}, choices=choices)
+    return _measured(scaling.values / (len(squared) - 1), residuals) | outcome
 
 
-def _placed(fitted: Outcome, table: Table, squared: Callable[[Matrix], Matrix]) -> Outcome:
+def placed(fitted: Outcome, table: Table, squared: Callable[[Matrix], Matrix]) -> Outcome:
+    """New rows, from each block's squared distances to the fitted points."""
     scaling = Scaling(*(fitted.arrays[f"scaling_{name}"] for name in Scaling.__annotations__))
+
+    def step(block: Matrix, out: Matrix) -> None:
+        out[...] = scaling.place(squared(block))
+
     scores = per_row(table.shape[0], len(scaling.values))
-    _fill(table, scores, lambda block: scaling.place(squared(block)), len(scaling.vectors))
+    over_rows(table.values, step, scores, width=len(scaling.vectors))
     return Outcome(rows={"scores": scores})
 
 
-def _fill(table: Table, result: Matrix, function: Callable[[Matrix], Matrix], width: int) -> None:
-    over_rows(table.values, lambda block, out: np.copyto(out, function(block)), result, width=width)
-
-
-def _require_room(table: Table, method: str, fix: str) -> None:
+def require_room(table: Table, method: str, fix: str) -> None:
     require_rows(table)
     n = table.shape[0]
     require_memory(8 * n * n, f"{method}, for the distances between {n:,} rows,", fix)

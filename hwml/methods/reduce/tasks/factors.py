@@ -19,6 +19,7 @@ from hwml.methods.reduce.tasks.given import latent_covariance
 from hwml.methods.reduce.tasks.mapping import mapped
 from hwml.methods.reduce.tasks.observed import Observed, observe
 from hwml.methods.reduce.tasks.principal import variances
+from hwml.methods.reduce.tasks.units import column_shares, units_warning
 
 
 def fa(table: Table, options: FactorOptions) -> Outcome:
@@ -39,7 +40,7 @@ def ppca(table: Table, options: PpcaOptions) -> Outcome:
     known, (n, width) = options.noise_variance, table.shape
     if table.incomplete:
         observed = observe(table, options.dims, keep_constant=True)
-        _, dims, outcome = choosing.decompose(observed.filled, options.dims)
+        found, dims, outcome = choosing.decompose(observed.filled, options.dims)
         best = factor_fits.isotropic(observed, dims, options, random=False, known=known)
         model, centre = best.located(observed)
         axes, fitted = np.linalg.svd(model.loadings, full_matrices=False).U, best.reported(n)
@@ -57,6 +58,7 @@ def ppca(table: Table, options: PpcaOptions) -> Outcome:
         turn, loadings = np.diag(lengths), canonical_signs(axes[:, :dims])
     both = factor_map(model, np.arange(width), centre, turn, loadings)
     outcome |= mapped(table, both, options) | fitted | both.reported(diagonal=False)
+    outcome |= units_warning(table, column_shares(found, dims))
     return outcome | Outcome({"latent_variances": lengths**2})
 
 

@@ -10,14 +10,14 @@ from hwml.methods.reduce.options import AsiOptions, LinearOptions
 from hwml.methods.reduce.tasks.choosing import decompose
 from hwml.methods.reduce.tasks.given import latent_covariance
 from hwml.methods.reduce.tasks.mapping import mapped
-
-DOMINANT = 10.0  # Times the mean variance of the other columns.
+from hwml.methods.reduce.tasks.units import column_shares, units_warning
 
 
 def pca(table: Table, options: LinearOptions) -> Outcome:
     found, dims, chosen = decompose(table, options.dims)
     outcome = mapped(table, principal_map(found, dims), options, found.residual(dims))
-    return chosen | variances(found, dims) | outcome | _units_warning(table, found, dims)
+    outcome |= units_warning(table, column_shares(found, dims))
+    return chosen | variances(found, dims) | outcome
 
 
 def buggy(table: Table, options: LinearOptions) -> Outcome:
@@ -39,7 +39,8 @@ def asi(table: Table, options: AsiOptions) -> Outcome:
     if options.latent_cov is not None:
         model = model.turned(symmetric_root(latent_covariance(options.latent_cov, dims)))
     outcome = mapped(table, model, options, found.residual(dims))
-    return chosen | variances(found, dims) | outcome | _units_warning(table, found, dims)
+    outcome |= units_warning(table, column_shares(found, dims))
+    return chosen | variances(found, dims) | outcome
 
 
 def variances(found: Spectrum, dims: int) -> Outcome:
@@ -49,23 +50,3 @@ def variances(found: Spectrum, dims: int) -> Outcome:
             "explained_variance_ratio": found.values[:dims] ** 2 / found.residual(0),
         }
     )
-
-
-def _units_warning(table: Table, found: Spectrum, dims: int) -> Outcome:
-    """Says so if one column outweighs the rest. Such a column lies along the first axis."""
-    shares = found.axes[:, :dims] ** 2 @ found.values[:dims] ** 2 / found.residual(0)
-    column, others = int(np.argmax(shares)), len(shares) - 1
-    share = shares[column]
-    if (
-        table.preprocessing
-        or share <= 0.5
-        or share * others <= DOMINANT * (1 - share)
-        or not others
-    ):
-        return Outcome()
-    warning = (
-        f"Column '{table.columns[column]}' holds {share:.2%} of the variance, so the first "
-        "component is little but that column. If the columns' units differ, use "
-        "--method normalized-pca."
-    )
-    return Outcome(warnings=(warning,))

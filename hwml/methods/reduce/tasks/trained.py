@@ -19,6 +19,7 @@ from hwml.methods.reduce.robust import RobustMap, fit_l1, tamed
 from hwml.methods.reduce.tasks import choosing
 from hwml.methods.reduce.tasks.given import uniquenesses
 from hwml.methods.reduce.tasks.mapping import mapped, saved_map, scored
+from hwml.methods.reduce.tasks.units import column_shares, units_warning
 
 COPIES = 10  # Of the input, that ADMM holds at once.
 
@@ -35,6 +36,8 @@ def autoencoder(table: Table, options: AutoencoderOptions) -> Outcome:
     unit = found.scale
     if weighted:
         unit = unit * np.sqrt(uniquenesses(options.uniquenesses, len(unit)))
+    else:
+        chosen |= units_warning(table, column_shares(found, dims))
     stopping, rng = Stopping(options.max_iter, options.tol), np.random.default_rng(options.seed)
     root = scatter_root(found) / unit / np.sqrt(found.n)
     encoder, decoder, fit = train(root, dims, options.tied, stopping, rng)
@@ -47,7 +50,8 @@ def l1_pca(table: Table, options: RobustOptions) -> Outcome:
     n, width = table.shape
     require_memory(8 * COPIES * n * width, "L1 PCA", "Fit a sample of the rows, then apply it.")
     rows = in_memory(table.values)
-    _, dims, chosen = choosing.decompose(replace(table, values=tamed(rows)), options.dims)
+    found, dims, chosen = choosing.decompose(replace(table, values=tamed(rows)), options.dims)
+    chosen |= units_warning(table, column_shares(found, dims))
     model, fit = fit_l1(rows, dims, Stopping(options.max_iter, options.tol))
     outcome = mapped(table, model, options)
     return chosen | outcome | _absolute_error(table, model, outcome) | iterated(fit)
