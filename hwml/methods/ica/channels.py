@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from hwml.core.rows import in_memory, mapped
-from hwml.core.types import Indices, Rows
+from hwml.core.rows import in_memory
+from hwml.core.types import Indices
+from hwml.data.sheet import some_columns
 from hwml.data.table import Table
 from hwml.errors import InputError
 
@@ -21,7 +22,7 @@ def clock_columns(table: Table) -> Indices:
     rising = np.flatnonzero((np.diff(rows[0:PILOT_ROWS], axis=0) > 0).mean(axis=0) > 0.95)
     if len(rising) == 0:
         return rising
-    steps = np.diff(in_memory(some_columns(rows, rising)), axis=0)
+    steps = np.diff(in_memory(some_columns(rows, rising.tolist())), axis=0)
     steps /= np.diff(table.positions)[:, None]
     usual = np.median(steps, axis=0)
     clocks: Indices = rising[(np.abs(steps - usual) <= 0.55 * usual).mean(axis=0) >= 0.9]
@@ -33,9 +34,3 @@ def clock_columns(table: Table) -> Indices:
     if len(clocks) == table.shape[1]:
         raise InputError("Every column rises in even steps, like a clock: none is a signal.")
     return clocks
-
-
-def some_columns(rows: Rows, columns: Indices) -> Rows:
-    if len(columns) == rows.shape[1]:
-        return rows
-    return mapped(rows, lambda block: block[:, columns], len(columns))

@@ -11,7 +11,7 @@ from hwml.options import Count, FileOrArray, MaxIter, TableOptions, Tol
 class IcaOptions(TableOptions):
     dims: Annotated[
         Count | Literal["auto"],
-        Field(description="Sources to find; auto is the rank of the channels."),
+        Field(description="Sources to find; auto is the channels' rank, less a floor of noise."),
     ] = "auto"
     true_sources: Annotated[
         FileOrArray, Field(description="Known sources, a column each, to score the result against.")

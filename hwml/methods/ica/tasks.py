@@ -9,9 +9,10 @@ from hwml.core.iteration import Stopping
 from hwml.core.moments import Centre
 from hwml.core.rows import take
 from hwml.core.types import Indices, Matrix, Rows, Vector
+from hwml.data.sheet import some_columns
 from hwml.data.table import Table
 from hwml.errors import counted, listed
-from hwml.methods.ica.channels import clock_columns, some_columns
+from hwml.methods.ica.channels import clock_columns
 from hwml.methods.ica.contrast import Separation, gaussian_count
 from hwml.methods.ica.files import sound_files
 from hwml.methods.ica.matching import matched, true_sources
@@ -23,6 +24,7 @@ from hwml.methods.ica.whitening import Whitening, whiten
 from hwml.methods.outcome import Outcome, iterated
 
 SHOWN_ROWS, SHOWN_SIGNALS = 3000, 16
+ROWS_PER_SOURCE = 20
 
 
 def fastica(table: Table, options: IcaOptions) -> Outcome:
@@ -39,7 +41,7 @@ def picard(table: Table, options: IcaOptions) -> Outcome:
 
 def apply(fitted: Outcome, table: Table, options: IcaOptions) -> Outcome:
     arrays = fitted.arrays
-    rows = some_columns(table.values, arrays["channels"])
+    rows = some_columns(table.values, arrays["channels"].tolist())
     signals = Signals(rows, Centre(arrays["mean"]), arrays["unmixing"])
     sources, _ = signals.values()
     contrast = Separation(signals, np.eye(sources.shape[1])).contrast
@@ -51,7 +53,7 @@ def _separated(table: Table, options: IcaOptions, algorithm: Algorithm) -> Outco
     truth = None if options.true_sources is None else true_sources(options.true_sources, table)
     clocks = np.arange(0) if options.columns else clock_columns(table)
     channels = np.delete(np.arange(table.shape[1]), clocks)
-    rows = some_columns(table.values, channels)
+    rows = some_columns(table.values, channels.tolist())
     whitening = whiten(rows, None if options.dims == "auto" else options.dims)
     outcome = _choices(table, clocks, whitening, options) | _model(whitening, algorithm, options)
     sources, fourth = replace(whitening.white, weights=outcome.arrays["unmixing"]).values()
@@ -107,23 +109,34 @@ def _choices(table: Table, clocks: Indices, whitening: Whitening, options: IcaOp
         "To use it, list it in --columns."
         for column in clocks
     ]
-    if options.dims == "auto":
+    if options.dims == "auto" and dims < whitening.rank:
+        choices.append(
+            f"{counted(dims, 'source')}: the channels' other {whitening.rank - dims:,} directions "
+            "are a floor of noise, which would swamp so few rows. --dims overrides this."
+        )
+    elif options.dims == "auto":
         choices.append(f"{counted(dims, 'source')}, as the rank of the channels is {dims}.")
-    if dims < channels and options.dims == "auto":
-        choices.append(f"Of the {channels} channels, some are constant or mixtures of the others.")
+        if dims < channels:
+            choices.append(f"Of the {channels} channels, some are constant or mixtures of others.")
     return Outcome(choices=tuple(choices))
 
 
 def _identifiability(departures: Vector, n: int) -> Outcome:
-    dims, count = len(departures), gaussian_count(departures, n)
+    dims, count, rows = len(departures), gaussian_count(departures, n), counted(n, "row")
     if dims == 1:
-        return Outcome(warnings=("One source is only the channels' first principal component.",))
-    if count < 2:
+        warning = "One source is only the channels' first principal component."
+    elif count >= 2:
+        warning = (
+            f"Sources {listed(range(dims - count + 1, dims + 1))} cannot be told apart: over "
+            f"{rows} they look Gaussian, and any rotation of them would do as well."
+        )
+    elif n < ROWS_PER_SOURCE * dims:
+        warning = (
+            f"{dims} sources cannot be told apart in {rows}: with so few, the search finds "
+            "spikes even in noise. Lower --dims."
+        )
+    else:
         return Outcome()
-    warning = (
-        f"Sources {listed(range(dims - count + 1, dims + 1))} cannot be told apart: over "
-        f"{counted(n, 'row')} they look Gaussian, and any rotation of them would do as well."
-    )
     return Outcome(warnings=(warning,))
 
 

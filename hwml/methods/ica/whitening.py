@@ -11,6 +11,8 @@ from hwml.errors import InputError, counted
 from hwml.methods.ica.signals import Signals
 
 FAINT = 1e-2  # Only a direction this far below the strongest is suspected of being rounding.
+CLEAR_GAP = 3.0  # The ratio of neighbouring singular values above a floor of noise.
+ROWS_PER_WEIGHT = 5  # With fewer, the search fits directions of noise at the sources' expense.
 
 
 @dataclass(frozen=True)
@@ -19,15 +21,21 @@ class Whitening:
 
     white: Signals
     backward: Matrix  # (D, d)
+    rank: int  # Of the channels; d, where that was given.
 
 
 def whiten(rows: Rows, dims: int | None) -> Whitening:
-    """Keep the `dims` leading principal axes or, with None, all that stand above rounding."""
+    """Keep the `dims` leading principal axes or, with None, all that stand above rounding.
+
+    Where the rows are few, a floor of noise is left out too.
+    """
     found = spectrum(rows, dims and min(dims, *rows.shape), standardize=dims is None)
     if found.rank == 0:
         raise InputError("No channel varies from row to row, so there is nothing to separate.")
+    rank = dims or _measured_rank(rows, found)
     if dims is None:
-        dims = _measured_rank(rows, found)
+        few = rank + 1 < found.n < ROWS_PER_WEIGHT * rank**2
+        dims = _above_the_floor(found.values[:rank]) if few else rank
     elif dims > found.rank:
         raise InputError(
             f"--dims {dims} asks for more sources than there can be: the channels have rank "
@@ -41,7 +49,17 @@ def whiten(rows: Rows, dims: int | None) -> Whitening:
     axes, scale = found.axes[:, :dims], found.scale[:, None]
     deviations = found.values[:dims] / np.sqrt(found.n)
     white = Signals(rows, found.centre, (axes / scale / deviations).T)
-    return Whitening(white, axes * scale * deviations)
+    return Whitening(white, axes * scale * deviations, rank)
+
+
+def _above_the_floor(values: Vector) -> int:
+    """How many singular values precede a clear gap that is wider than the spread of those after.
+
+    Such a floor is at least half of the values, and leaves at least two. Without one, all count.
+    """
+    gaps, spreads = values[:-1] / values[1:], values[1:] / values[-1]
+    floors = np.flatnonzero((gaps >= np.maximum(spreads, CLEAR_GAP))[: len(values) // 2])
+    return int(floors[-1]) + 1 if len(floors) and floors[-1] else len(values)
 
 
 def _measured_rank(rows: Rows, found: Spectrum) -> int:

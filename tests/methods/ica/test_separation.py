@@ -106,3 +106,21 @@ def test_a_source_that_the_sample_of_rows_misses_is_still_found():
     sources = np.column_stack([rng.uniform(-1, 1, (40_000, 2)), np.arange(40_000) == 123])
     result = hwml.run("ica", sources @ rng.standard_normal((3, 3)), true_sources=sources)
     assert min(result.metrics["source_correlations"]) > 0.999
+
+
+def test_a_few_sources_in_many_noisy_channels_are_not_lost_to_the_noise():
+    rng, (_, sources) = np.random.default_rng(1), mixed(500)
+    data = sources @ rng.standard_normal((4, 64)) + 0.05 * rng.standard_normal((500, 64))
+    metrics = hwml.run("ica", data, true_sources=sources).metrics
+    assert metrics["dims"] == 4
+    assert min(metrics["source_correlations"]) > 0.98
+    assert metrics["warnings"] == []
+    overfitted = hwml.run("ica", data, dims=64, restarts=1, max_iter=100).metrics
+    assert "cannot be told apart" in overfitted["warnings"][-1]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_as_many_sources_as_channels_make_no_floor(seed):
+    _, sources = mixed(1000, pairs=8, seed=seed)
+    data = sources @ np.random.default_rng(seed).random((16, 16))
+    assert hwml.run("ica", data, restarts=1).metrics["dims"] == 16
