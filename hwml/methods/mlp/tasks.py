@@ -3,6 +3,7 @@
 import numpy as np
 
 from hwml.core.types import Indices
+from hwml.data.selection import as_fitted
 from hwml.data.sheet import Sheet
 from hwml.errors import InputError, listed
 from hwml.methods.mlp.choosing import are_classes, classes_of
@@ -31,7 +32,7 @@ def regress(sheet: Sheet, options: MlpOptions) -> Outcome:
 def apply(fitted: Outcome, sheet: Sheet, options: MlpOptions) -> Outcome:
     """Predictions for every row, and scores on those that have a target."""
     model = saved_model(fitted.arrays, options.activation)
-    rows = new_rows(sheet, options, fitted.arrays)
+    rows = new_rows(as_fitted(sheet, fitted.arrays), options, fitted.arrays)
     outputs = model.outputs(rows.table.values)
     predicted = Outcome(rows=model.target.predicted(outputs), origin=rows.table.origin)
     outcome = described(rows.table) | predicted

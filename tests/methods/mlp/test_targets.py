@@ -31,6 +31,8 @@ def frame(data):
         (np.arange(150) % 2 - 0.5, "classify"),
         (np.arange(150) % 40, "regress"),
         (np.arange(150) % 5 / 4, "regress"),
+        (np.random.default_rng(0).poisson(2, 150), "regress"),
+        (np.repeat(np.arange(6), [70, 5, 40, 25, 5, 5]), "classify"),
     ],
 )
 def test_the_task_follows_the_targets_values(data, targets, method):
@@ -131,6 +133,13 @@ def test_apply_with_and_without_the_target_in_a_table_with_no_header(data, where
         np.testing.assert_allclose(applied.arrays["probabilities"], result.arrays["probabilities"])
     assert scored.metrics["accuracy"] == np.mean(result.arrays["predictions"] == targets)
     assert "accuracy" not in bare.metrics
+
+
+@pytest.mark.parametrize("cells", [3, 4])
+def test_apply_takes_one_flat_row(data, cells):
+    result = hwml.run("mlp", data, **QUICK)
+    applied = result.apply(data[7, :cells].tolist()).arrays["probabilities"]
+    np.testing.assert_allclose(applied, result.arrays["probabilities"][7:8])
 
 
 def test_apply_predicts_every_row_and_scores_those_with_a_target(frame):
