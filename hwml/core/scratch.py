@@ -4,7 +4,7 @@ import math
 import mmap
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 
 import numpy as np
@@ -61,6 +61,8 @@ def mapped_array(
 ) -> Array:
     """The array stored in an open file from `offset` on, as one that `release` can let go of."""
     mapping = _Mapping(descriptor, 0, access=access)
+    with suppress(AttributeError, OSError):  # Fewer page faults, where the system has huge pages.
+        mapping.madvise(mmap.MADV_HUGEPAGE)
     array = np.ndarray(shape, dtype, mapping, offset)
     mapping.address = byte_bounds(array)[0] - offset
     return array
