@@ -48,12 +48,12 @@ def _of_numbers(
         return Description("empty", "", missing)
     kind = "numbers" if fractions else "whole numbers"
     values = f"all {low:.7g}" if low == high else f"{low:.7g} to {high:.7g}"
-    return Description("row names" if position == sheet.row_names else kind, values, missing)
+    return Description("row names" if position in sheet.naming else kind, values, missing)
 
 
 def _of_words(sheet: Sheet, position: int) -> Description:
     words = sheet.words[position]
     distinct = [word[:20] for word in dict.fromkeys(words.tolist()) if word]
     kind = "numbers and words" if position in sheet.faults else "words"
-    kind = "row names" if position == sheet.row_names else kind
+    kind = "row names" if position in sheet.naming else kind
     return Description(kind, listed(distinct, most=3), int((words == "").sum()))

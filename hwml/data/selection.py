@@ -9,7 +9,8 @@ import numpy as np
 from hwml.core.rows import in_memory, take
 from hwml.core.types import Array
 from hwml.data.columns import find_column, find_columns, matching_columns
-from hwml.data.gaps import missing_counts, past_empty_rows
+from hwml.data.gaps import missing_counts
+from hwml.data.labels import one_for_each_row
 from hwml.data.locate import split_part
 from hwml.data.readers import read_named
 from hwml.data.readers.arrays import sheet_of_rows
@@ -40,7 +41,7 @@ def chosen_columns(
     if options.columns:
         positions = find_columns(sheet, options.columns)
     else:
-        unused = {sheet.row_names, *sheet.empty, *excluded}
+        unused = {*sheet.naming, *sheet.empty, *excluded}
         positions = [position for position in range(len(sheet.names)) if position not in unused]
         if not words:
             numeric = [p for p in positions if p not in sheet.words or p in sheet.faults]
@@ -105,7 +106,10 @@ def table_of(sheet: Sheet, positions: list[int], accounted: Collection[int] = ()
     used, notes = {*positions, *accounted}, sheet.origin.notes
     if sheet.row_names is not None and sheet.row_names not in used:
         notes += (f"Column '{sheet.names[sheet.row_names]}' names the rows.",)
-    if words := [sheet.names[p] for p in sheet.words if p not in used and p != sheet.row_names]:
+    if identifiers := [sheet.names[p] for p in sheet.identifiers if p not in used]:
+        notes += (f"Left out, as they identify the rows: {listed(identifiers)}.",)
+    used |= sheet.naming
+    if words := [sheet.names[p] for p in sheet.words if p not in used]:
         notes += (f"Left out, as they are not numbers: {listed(words)}.",)
     if empty := [sheet.names[position] for position in sorted(sheet.empty - used)]:
         notes += (f"Left out, as they are empty: {listed(empty)}.",)
@@ -150,15 +154,4 @@ def column_or_file(sheet: Sheet, given: object, option: str) -> tuple[Array, lis
     ):
         position = find_column(sheet, given)
         return sheet.column(position), [position]
-    other = read_named(given)
-    columns = [position for position in range(len(other.names)) if position != other.row_names]
-    if len(columns) == 1:
-        cells = other.column(columns[0])
-        if len(cells) != sheet.n_rows:
-            cells = past_empty_rows(cells, sheet)
-        if len(cells) == sheet.n_rows:
-            return cells, []
-    raise InputError(
-        f"--{option} needs one value for each of the {sheet.n_rows:,} rows, but "
-        f"{other.origin.name} is {other.n_rows:,} × {len(columns):,}."
-    )
+    return one_for_each_row(read_named(given), sheet, option), []

@@ -23,6 +23,7 @@ class Origin:
     notes: tuple[str, ...] = ()  # What the reader decided or left out, a sentence each.
     lines: Array | None = None  # (n,) each row's line in a text file, from 1
     sample_rate: int | None = None  # Of a sound file.
+    spaced: bool = False  # Whether only spaces separate the cells of a text file.
 
     @property
     def subject(self) -> str:
@@ -48,10 +49,16 @@ class Sheet:
     # For a column of numbers with a typo, which is kept among the words: the error to raise
     # unless the user leaves that column out.
     faults: dict[int, str] = field(default_factory=dict)
+    identifiers: tuple[int, ...] = ()  # Further columns like `row_names`, such as an older index.
 
     @property
     def n_rows(self) -> int:
         return self.numbers.shape[0]
+
+    @property
+    def naming(self) -> set[int]:
+        """The positions of all the columns that only name the rows."""
+        return set() if self.row_names is None else {self.row_names, *self.identifiers}
 
     @cached_property
     def numeric(self) -> dict[int, int]:

@@ -4,12 +4,18 @@ import re
 from dataclasses import dataclass
 from math import nan
 
-MISSING = frozenset(["", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null"])
+SPREADSHEET_ERRORS = "#N/A", "#NV", "#NULL!", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?"
+MISSING = frozenset(
+    ["", "?", "NA", "N/A", "n/a", "<NA>", "NaN", "nan", "NULL", "null", *SPREADSHEET_ERRORS]
+)
 # In any letter case. Among words they are words: `None` can be a state, and `-` a symbol.
 MISSING_AMONG_NUMBERS = frozenset(
     ["na", "n/a", "n.a.", "nan", "null", "none", "missing", ".", "..", "-", "--", "–", "—"]
 )
+UNIT = r"°[CF]|[kcmµn]?[gms](/\w+)?|k?Hz|k?Pa|deg|min|m[lL]|lbs?"
 
+_WITH_UNIT = re.compile(rf"[-+]?\d+([.,]\d+)?\s?({UNIT})")
+_DECADE = re.compile(r"\d*0s")
 _GROUPS = re.compile(r"[-+]?[1-9]\d{0,2}(?:[ '’\u00a0\u2009\u202f]\d{3})+(?:[.,]\d*)?")
 _FORTRAN = re.compile(r"[-+]?\d*\.\d*[dD][-+]?\d+")
 _DECORATED = re.compile(
@@ -56,3 +62,10 @@ def _unusual_number(cell: str) -> float | None:
 def is_decorated_number(word: str) -> bool:
     """Whether a word is a number in a form that is not read, such as `45%` or `$1,200`."""
     return _DECORATED.fullmatch(word) is not None
+
+
+def is_amount(word: str) -> bool:
+    """Whether a word is such a number, or one with a unit. `12 kg` may also be a heading."""
+    return is_decorated_number(word) or bool(
+        _WITH_UNIT.fullmatch(word) and not _DECADE.fullmatch(word)
+    )

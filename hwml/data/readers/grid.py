@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hwml.core.types import Array, Rows, Vector
-from hwml.data.readers.cells import MISSING, PLAIN, Notation, is_decorated_number
+from hwml.data.readers.cells import MISSING, PLAIN, Notation, is_amount
 
 JUDGED = 500  # Cells that are enough to tell what a column holds.
 WIDEST_FIXED = 64  # Characters. NumPy's plain strings all take the room of the longest.
@@ -44,7 +44,7 @@ def plainly_words(cells: list[str], notation: Notation) -> bool:
     """Whether a long column starts with so many words that the rest need not be looked at."""
     filled = [cell for cell in cells[: 2 * JUDGED] if cell not in MISSING]
     return len(filled) > JUDGED and not any(
-        notation.number(cell) is not None or is_decorated_number(cell) for cell in set(filled)
+        notation.number(cell) is not None or is_amount(cell) for cell in set(filled)
     )
 
 
@@ -53,8 +53,8 @@ def _loses_digits(cell: str) -> bool:
     return cell.isdecimal() and (len(cell) > 15 or (len(cell) > 1 and cell[0] == "0"))
 
 
-def grid_of(columns: Sequence[Sequence[str] | Vector | Grid], notation: Notation = PLAIN) -> Grid:
-    """The grid of some columns, each of text, of numbers, or already a grid."""
+def grid_of(columns: Sequence[Sequence[str] | Vector], notation: Notation = PLAIN) -> Grid:
+    """The grid of some columns, each of text or of numbers."""
     parts = [_as_grid(column, notation) for column in columns]
     numbers = np.empty((parts[0].numbers.shape[0], len(parts)), order="F")
     np.concatenate([part.numbers[:] for part in parts], axis=1, out=numbers)
@@ -62,7 +62,7 @@ def grid_of(columns: Sequence[Sequence[str] | Vector | Grid], notation: Notation
     return Grid(numbers, texts, notation)
 
 
-def _as_grid(column: Sequence[str] | Vector | Grid, notation: Notation) -> Grid:
+def _as_grid(column: Sequence[str] | Vector, notation: Notation) -> Grid:
     if isinstance(column, np.ndarray):
         return Grid(column[:, None], {})
-    return column if isinstance(column, Grid) else grid_of_cells(column, 1, notation)
+    return grid_of_cells(column, 1, notation)

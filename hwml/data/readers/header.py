@@ -8,7 +8,7 @@ from typing import Self
 
 from hwml.data.readers.cells import MISSING, Notation, is_decorated_number
 from hwml.data.readers.names import names_rows
-from hwml.data.readers.records import Record, typical, usual_size
+from hwml.data.readers.records import TYPICAL_ROWS, Record, typical, usual_size
 
 LONG_SCALE = 8  # So many numbers in order, above a row that is not, are no accident.
 _TYPO = re.compile(r"[-+.,\d]+[^\d\s]?[-+.,\d]*")
@@ -22,6 +22,7 @@ class Body:
     size: int  # Cells in a row.
     filled: int  # The same, without those that are empty at the end of every row.
     numeric: frozenset[int] = frozenset()
+    all_fractions: bool = False  # Whether no number is written as a whole one.
 
     @classmethod
     def of(cls, records: Sequence[Record], notation: Notation) -> Self:
@@ -29,8 +30,9 @@ class Body:
         rows = [record for record in typical(records) if len(record.cells) == size]
         body = cls(notation, size, max(record.filled for record in rows))
         columns = zip(*(row.cells for row in rows), strict=True)
-        numeric = (position for position, cells in enumerate(columns) if body._numeric(cells))
-        return replace(body, numeric=frozenset(numeric))
+        numeric = frozenset(p for p, cells in enumerate(columns) if body._numeric(cells))
+        whole = any(row.cells[p].lstrip("-").isdecimal() for row in rows for p in numeric)
+        return replace(body, numeric=numeric, all_fractions=not whole)
 
     def _numeric(self, cells: Sequence[str]) -> bool:
         filled = [cell for cell in cells if cell not in MISSING][-5:]
@@ -66,6 +68,8 @@ def is_header(cells: list[str], below: Sequence[Record], body: Body) -> bool:
     if not body.numeric:
         return _heads_words(cells, below)
     words, numbers = body.over_numbers(cells)
+    if body.numeric == {0} and cells[0] == "":  # Words beside an index, from R or pandas.
+        return _heads_words(cells, below)
     if not words:
         return _are_numbered_headings(cells, numbers, below, body)
     if all(map(_TYPO.fullmatch, words)):
@@ -96,21 +100,30 @@ def _heads_words(cells: list[str], below: Sequence[Record]) -> bool:
 def _are_numbered_headings(
     cells: list[str], numbers: list[float], below: Sequence[Record], body: Body
 ) -> bool:
-    """Numbers are headings if they count the columns, or are years or a scale beside a heading."""
+    """Numbers are headings if they count the columns, or are years or a scale unlike the rows."""
     if not numbers or not _ordered(numbers):
         return False
-    following = body.over_numbers(below[0].cells)[1]
+    rows = [body.over_numbers(row.cells)[1] for row in below[:TYPICAL_ROWS]]
+    following, unordered = rows[0], 3 * sum(map(_ordered, rows)) < len(rows)
     scale = len(numbers) >= LONG_SCALE and not _ordered(following)
     counting = [cell for cell in cells if cell.isdecimal()] == list(map(str, range(len(numbers))))
-    if cells[0] == "":
+    if cells[0] == "" and any(row.cells[0] for row in below):
         indexed = [row.cells[0] for row in below[:2]] == ["0", "1"]
         return (counting and indexed) or (len(numbers) > 1 and 0 not in body.numeric)
     if counting and len(numbers) > 2:
-        return scale or not any(number.is_integer() for number in following)
-    if not body.is_word(cells[0]) or any(row.cells[0] == cells[0] for row in below):
+        fractions = body.all_fractions or not any(number.is_integer() for number in following)
+        return scale or fractions or (len(numbers) > 3 and len(rows) > 4 and unordered)
+    if counting and len(numbers) == 2:  # Unless it starts a curve, such as (t, cos t).
+        return body.all_fractions and not _ordered([x for row in rows[:6] for x in row[:1]])
+    years = len(numbers) > 1 and _are_years(numbers)
+    years = years and not any(_are_years([x]) for x in following[:1])
+    if not body.is_word(cells[0]):
+        beyond = all(x < min(numbers) / 2 for row in rows for x in row)
+        return beyond and (scale or (years and len(numbers) > 2))
+    if any(row.cells[0] == cells[0] for row in below):
         return False
-    years = len(numbers) > 1 and _are_years(numbers) and not _are_years(following[:1])
-    return years or scale or bool(names_rows(cells[0], 0))
+    levels = len(numbers) > 2 and len(rows) > 4 and all(map(str.isdecimal, cells[1 : body.filled]))
+    return years or scale or (levels and body.all_fractions) or bool(names_rows(cells[0]))
 
 
 def _are_years(numbers: Sequence[float]) -> bool:

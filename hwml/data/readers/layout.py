@@ -3,13 +3,14 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
-from hwml.data.readers.cells import Notation
+from hwml.data.readers.cells import UNIT, Notation
 from hwml.data.readers.header import Body, is_header
 from hwml.data.readers.records import Record
-from hwml.errors import listed
+from hwml.errors import InputError, listed
 
-_UNITS = re.compile(r"[(\[].*[)\]]|[-=_+: ]*|%|°[CF]|[kcmµn]?[gms](/\w+)?|k?Hz|k?Pa|deg|min")
+_UNITS = re.compile(rf"[(\[].*[)\]]|[-=_+: ]*|%|{UNIT}")
 _ORIGIN = re.compile(r"\w+:.*")
 
 
@@ -21,9 +22,11 @@ class Layout:
     notes: tuple[str, ...] = ()
 
 
-def find_layout(head: Sequence[Record], notation: Notation) -> Layout:
+def find_layout(
+    head: Sequence[Record], notation: Notation, file: str, spaced: bool = False
+) -> Layout:
     """The layout of a table from its first records, none of which is empty."""
-    records = [Record(line, [cell.strip() for cell in cells]) for line, cells in head]
+    records = [each._replace(cells=[cell.strip() for cell in each.cells]) for each in head]
     body = Body.of(records, notation)
     last = next((index for index, record in enumerate(records) if body.has_row(record)), 0)
     headers = {index: _over_columns(records, index, body) for index in range(last + 1)}
@@ -31,17 +34,22 @@ def find_layout(head: Sequence[Record], notation: Notation) -> Layout:
     if not candidates:
         start = next((index for index in headers if not _is_title(records[index], body)), 0)
         width = body.width(records[start:])
-        return Layout(None, records[start].line, width, _skipped(records[:start]))
+        notes = _skipped(records[:start], body, file)
+        counting = records[start].cells[:width] == list(map(str, range(width)))
+        if counting and (width > 2 or body.all_fractions):
+            notes += (f"Took line {records[start].line} as a row, not as headings from pandas.",)
+        return Layout(None, records[start].line, width, notes)
     index = max(reversed(candidates), key=lambda each: _headings(records[each]))
-    if body.filled == 1 and index - 1 in candidates and " " not in records[index - 1].cells[0]:
-        # In a single column, a word right under another is more likely a typo than a heading.
-        index -= records[index].line == records[index - 1].line + 1
+    if index - 1 in candidates and _is_faulty_row(index, head, records, body, spaced):
+        index -= 1
     start = index + 1
     while start < last and _is_units(records[start], body):
         start += 1
     header = headers[index]
     width = max(body.width(records[start:]), Record(0, header).filled)
-    notes = _skipped(records[:index] + records[index + 1 : start])
+    notes = _skipped(records[:index] + records[index + 1 : start], body, file)
+    if body.numeric and not body.over_numbers(header)[0]:
+        notes += (f"Took the numbers in line {records[index].line} as headings.",)
     if width == 1 and not body.numeric:
         notes += (f"Took '{header[0][:40]}' as a heading, since no row below has that word.",)
     above = records[start - 1]
@@ -49,13 +57,30 @@ def find_layout(head: Sequence[Record], notation: Notation) -> Layout:
     return Layout((header + [""] * width)[:width], first_line, width, notes)
 
 
+def _is_faulty_row(
+    index: int, head: Sequence[Record], records: list[Record], body: Body, spaced: bool
+) -> bool:
+    """Right under a whole header, a word or two over numbers are more likely typos than another."""
+    above, record = records[index - 1], records[index]
+    if record.line != above.line + 1:
+        return False
+    if body.filled == 1:
+        return " " not in above.cells[0]
+    prose = spaced or any(cell.startswith(" ") for cell in head[index - 1].cells)
+    whole = _headings(above) >= body.filled and all(map(body.is_word, above.cells[: body.filled]))
+    few = 0 < len(body.over_numbers(record.cells)[0]) < min(3, body.filled)
+    return whole and few and not prose
+
+
 def _over_columns(records: list[Record], index: int, body: Body) -> list[str]:
     """A record's cells over their columns. R and pandas write no heading above row names."""
     cells, below = records[index].cells, records[index + 1 :]
-    if below and 2 <= len(cells) == body.filled - 1 and all(cells) and body.fits(below[0].cells):
+    if below and len(cells) == body.filled - 1 and all(cells) and body.fits(below[0].cells):
         names = [row.cells[0] for row in below]
+        if records[index].quoted and below[0].quoted and len(set(names)) == len(names):
+            return ["", *cells]
         counting = all(map(str.isdecimal, names)) and names[0] in ("0", "1")
-        if len(set(names)) == len(names) and (counting or 0 not in body.numeric):
+        if len(cells) > 1 and len(set(names)) == len(names) and (counting or 0 not in body.numeric):
             return ["", *cells]
     return cells
 
@@ -79,7 +104,7 @@ def _is_units(record: Record, body: Body) -> bool:
 
 
 def _is_rule(record: Record) -> bool:
-    return re.fullmatch(r"[-=_+:]{3,}", record.cells[0]) is not None
+    return re.fullmatch(r"[-=_+:]{3,}", next(filter(None, record.cells))) is not None
 
 
 def _headings(record: Record) -> int:
@@ -87,7 +112,19 @@ def _headings(record: Record) -> int:
     return len({c for c in record.cells if not (_UNITS.fullmatch(c) or _ORIGIN.fullmatch(c))})
 
 
-def _skipped(records: Sequence[Record]) -> tuple[str, ...]:
+def _skipped(records: Sequence[Record], body: Body, file: str) -> tuple[str, ...]:
+    """A note on the lines above the table, unless they are a table too."""
+
+    def is_row(record: Record) -> bool:
+        cells = list(filter(None, record.cells))
+        return len(cells) >= 2 + 2 * sum(map(body.is_word, cells))
+
+    for first, second in pairwise(records):
+        if is_row(first) and is_row(second):
+            raise InputError(
+                f"{file}, line {first.line}: these numbers do not fit the table below them. Keep "
+                "one table in a file, or start their lines with #."
+            )
     lines = [record.line for record in records]
     plural = "s" * (len(lines) > 1)
     return (f"Skipped line{plural} {listed(lines)}, above the table.",) * bool(lines)

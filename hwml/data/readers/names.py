@@ -6,8 +6,11 @@ from collections.abc import Sequence
 from hwml.data.sheet import numbered
 from hwml.errors import listed
 
-_ROW_NAMES = re.compile(r"id|row[ ._]?names?|unnamed: 0", re.IGNORECASE)
-_IDENTIFIER = re.compile(r"(?i:.*[\W_]id|id[\W_].*|index|row|no\.?|nr\.?|#)|.*[a-z]I[Dd]")
+_ROW_NAMES = re.compile(r"id|row[ ._]?names?|unnamed: 0(\.\d+)?|\.\.\.1", re.IGNORECASE)
+_IDENTIFIER = re.compile(r"(?i:.*[\W_]id|id[\W_].*)|.*[a-z]I[Dd]")
+_COUNTER = re.compile(
+    r"(?i:index|level_0|row|nr\.?|#|obs|pid|subject|participant|respondent)|[Nn]o\.?|NO\."
+)
 
 
 def column_names(
@@ -29,8 +32,12 @@ def column_names(
     return tuple(names), (note,) * bool(changed)
 
 
-def names_rows(heading: str, position: int) -> bool | None:
-    """Whether this heading marks the row names. None: it does if the cells below all differ."""
-    if _ROW_NAMES.fullmatch(heading):
+def names_rows(heading: str, leading: bool = True) -> bool | None:
+    """Whether this heading marks row names. None: it does if the cells below all differ.
+
+    `leading` says that only row names are to its left. Further on, `index` may be a measurement.
+    """
+    if _ROW_NAMES.fullmatch(heading) or (leading and not heading):
         return True
-    return None if _IDENTIFIER.fullmatch(heading) or (position, heading) == (0, "") else False
+    maybe = _IDENTIFIER.fullmatch(heading) or (leading and _COUNTER.fullmatch(heading))
+    return None if maybe else False

@@ -9,18 +9,21 @@ from typing import NamedTuple
 import numpy as np
 
 from hwml.core.types import Indices
-from hwml.data.readers.cells import Notation
+from hwml.data.readers.cells import SPREADSHEET_ERRORS, Notation
 from hwml.data.readers.grid import Grid, grid_of_cells
 from hwml.errors import InputError, counted
 
 HEAD_ROWS = 200  # The layout is judged from this many rows.
 TYPICAL_ROWS = 20
-COMMENT = re.compile(r"\s*(%|#(?!N/A|DIV/0!|VALUE!|NUM!|REF!|NAME\?))")
+# A spreadsheet shows `###` for a number too wide for its column.
+_HASHED_CELLS = "|".join([*map(re.escape, SPREADSHEET_ERRORS), r"###+(?=[,;\t]-?\d)"])
+COMMENT = re.compile(rf"\s*(?!(?:{_HASHED_CELLS})(?!\w))[#%]")
 
 
 class Record(NamedTuple):
     line: int  # Where it starts, from 1.
     cells: list[str]  # None at all for a blank line.
+    quoted: bool = False  # Whether the first cell was.
 
     @property
     def filled(self) -> int:

@@ -59,11 +59,11 @@ def _sheet(book: fastexcel.ExcelReader, name: str, origin: Origin, transpose: bo
     records = [
         Record(line, list(map(_cell, *row)) if any(row[0]) else [])
         for line, row in enumerate(zip(texts.iter_rows(), values.iter_rows(), strict=True), 1)
-        if not COMMENT.match(row[0][0] or "")
+        if any(row[0][1:]) or not COMMENT.match(row[0][0] or "")
     ]
     if not (head := first_records(records)):
         raise InputError(f"{origin.subject} has no rows.")
-    layout = find_layout(head, PLAIN)
+    layout = find_layout(head, PLAIN, origin.name)
     rows = [record for record in records if record.line >= layout.first_line]
     grid, lines = grid_of_records(rows, layout.width, PLAIN, origin.name)
     origin = replace(origin, notes=origin.notes + layout.notes, lines=lines)

@@ -27,10 +27,10 @@ def read_text(path: Path, origin: Origin, transpose: bool) -> Sheet:
         start += more
     lines = start.decode().split("\n", MOST_LINES)[:-1]
     dialect, head = find_dialect(lines, origin.name)
-    layout = find_layout(head, dialect.notation)
+    layout = find_layout(head, dialect.notation, origin.name, dialect.separator == SPACES)
     above = lines[: layout.first_line - 1]
     sample = any(line.startswith(f"# {SAMPLE_MARK}:") for line in above)
-    origin = replace(origin, sample=sample, notes=layout.notes)
+    origin = replace(origin, sample=sample, notes=layout.notes, spaced=dialect.separator == SPACES)
     header = layout.header or _header_above(above, dialect, layout, origin.name)
     if header is None and _is_one_line(lines, layout):
         if (more := next(blocks, None)) is None:

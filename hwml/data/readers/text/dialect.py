@@ -38,13 +38,19 @@ class Dialect:
             if "#" in line or "%" in line:
                 if COMMENT.match(line):
                     continue
-                line = _REMARK.sub("", line)
+                line = self._without_remark(line)
             if '"' in line:
                 yield self._quoted(number, line, (more for _, more in numbered))
             elif self.separator == SPACES or not line.strip(" "):
                 yield Record(number, line.split())
             else:
                 yield Record(number, line.split(self.separator))
+
+    def _without_remark(self, line: str) -> str:
+        """A comment may follow a number. In `milk 2 % fat` there is neither."""
+        row = _REMARK.sub("", line)
+        last = row.split(None if self.separator == SPACES else self.separator)[-1]
+        return row if _is_value(last.strip()) else line
 
     def _quoted(self, number: int, first: str, following: Iterator[str]) -> Record:
         """A record with quotes, which may run on into the following lines."""
@@ -54,7 +60,7 @@ class Dialect:
         with suppress(csv.Error):
             cells = next(csv.reader(lines, delimiter=self.separator, skipinitialspace=True))
             if _END not in cells[-1]:
-                return Record(number, cells)
+                return Record(number, cells, first.startswith('"'))
         raise OpenQuoteError(number)
 
     def head(self, lines: Sequence[str]) -> list[Record]:
@@ -96,12 +102,14 @@ def _fit(separator: str, head: Sequence[Record]) -> tuple[float, float]:
     regular = [row.cells for row in rows if len(row.cells) >= width >= row.filled]
     cells = [cell.strip() for row in regular for cell in row[:_SNIFFED_CELLS]]
     words = [cell for cell in cells if not _is_value(cell)]
-    phrases = separator == SPACES and len(words) == len(cells) and len(head[0].cells) == 1
+    wordy = len(words) == len(cells) or (head[0].cells == ["0"] and words[:1] == cells[:1])
+    phrases = separator == SPACES and wordy and len(head[0].cells) == 1
     if phrases or (width == 1 and separator != NONE):
         return -2, 0
     unquoted = [word for word in words if separator == NONE or " " not in word]
     delimited = sum(bool(re.search(f"[{DELIMITERS}]", word)) for word in unquoted)
-    if separator in (SPACES, NONE) and 2 * delimited >= len(regular):
+    headed = separator == NONE and re.fullmatch(rf"\w+[{DELIMITERS}][^\W\d]\w*", head[0].cells[0])
+    if separator in (SPACES, NONE) and (headed or 2 * delimited >= len(regular)):
         return -1, separator == NONE
     share = len(regular) / len(rows)
     return round(share * (1 - len(words) / len(cells)), 6), share
@@ -155,6 +163,8 @@ def _notation(head: Sequence[Record], separator: str) -> Notation:
             return Notation(mark, grouped=True)
     unclear = count(rf"{thousands},\d{{3}}")
     commas, points = count(r"[\d '’\u00a0\u202f]*,\d+") - unclear, count(r"\d*\.\d+")
+    if commas and points and points == count(rf"{thousands}\.\d{{3}}"):
+        return Notation(",", grouped=separator == ";")
     if commas > points or (unclear > points and (commas or separator == ";")):
         return Notation(",")
     return Notation(".", grouped=points > 0 and commas == 0 and unclear > 0)

@@ -1,12 +1,13 @@
 """From blocks of lines to grids: quickly where the lines are regular, and otherwise one by one."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 from hwml.core.progress import progress
 from hwml.core.types import Indices
 from hwml.data.readers.grid import Grid
 from hwml.data.readers.layout import Layout
-from hwml.data.readers.records import grid_of_records
+from hwml.data.readers.records import COMMENT, grid_of_records
 from hwml.data.readers.text.dialect import Dialect, OpenQuoteError
 from hwml.errors import InputError
 
@@ -59,10 +60,27 @@ class Parser:
                 records.append(record)
         except OpenQuoteError as error:
             self.unfinished, end = block.split(b"\n", error.line - self.line)[-1], error.line
-        self.line = end
+        first, self.line = self.line, end
         grid, numbers = grid_of_records(records, self.width, self.dialect.notation, self.file)
         self.wordy |= grid.texts.keys()
+        if 0 in self.wordy and (b"#" in block or b"%" in block):
+            for line in sorted({*range(first, end)} - {*numbers.tolist()}):
+                self._refuse_if_a_row(lines[line - first], line)
         return grid, numbers
+
+    def _refuse_if_a_row(self, text: str, line: int) -> None:
+        """Below names, `#ff0000,1,2` is as likely a row as one that was commented out."""
+        if not COMMENT.match(text) or not text[1:2].isalnum():
+            return
+        with suppress(OpenQuoteError):
+            row = next(self.dialect.records([text[1:]]))
+            cells = [cell.strip() for p, cell in enumerate(row.cells) if p not in self.wordy]
+            numeric = cells and None not in map(self.dialect.notation.number, cells)
+            if numeric and len(row.cells) == self.width:
+                raise InputError(
+                    f"{self.file}, line {line:,}: '{text[:40]}' may be a row or a comment. For a "
+                    f"row, put its first cell in quotes; for a comment, a space after {text[0]}."
+                )
 
 
 def _without_blank_end(blocks: Iterator[bytes]) -> Iterator[bytes]:

@@ -15,7 +15,7 @@ import polars as pl
 from hwml.core.rows import MappedRows
 from hwml.core.types import Matrix
 from hwml.data.readers.cells import MISSING, Notation
-from hwml.data.readers.grid import Grid, grid_of, grid_of_cells
+from hwml.data.readers.grid import Grid, grid_of_cells
 from hwml.data.readers.text.dialect import SPACES, Dialect
 
 SPACE = ord(" ")
@@ -33,14 +33,12 @@ def regular_grid(block: bytes, dialect: Dialect, width: int, wordy: Collection[i
         frame = _frame(tidy, dialect, width, wordy) if tidy != block else None
     if frame is None:
         return None
-    if not wordy:
-        source: Any = frame  # Copied only when its place in the whole table is known.
-        return Grid(MappedRows(source, _as_matrix, frame.shape), {}, dialect.notation)
-    columns = [
-        _words(column, dialect.notation) if column.dtype == pl.String else column.to_numpy()
-        for column in frame
-    ]
-    return grid_of(columns, dialect.notation)
+    words = {p: _words(frame.to_series(p), dialect.notation) for p in wordy}
+    numbers = (pl.Series(str(p), grid.numbers[:][:, 0]) for p, grid in words.items())
+    source: Any = frame.with_columns(numbers) if words else frame
+    texts = {p: grid.texts[0] for p, grid in words.items() if grid.texts}
+    # The numbers are copied only when their place in the whole table is known.
+    return Grid(MappedRows(source, _as_matrix, frame.shape), texts, dialect.notation)
 
 
 def _as_matrix(frame: Any) -> Matrix:

@@ -1,0 +1,146 @@
+"""Files as pandas, R, SPSS and spreadsheets write them give the table that was meant."""
+
+from pathlib import Path
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from numpy.testing import assert_array_equal
+
+import hwml
+
+VALUES = np.random.default_rng(0).normal(size=(12, 3)).round(3)
+FRAME = pd.DataFrame(VALUES, columns=list("abc"))
+NAN = np.nan
+
+
+def read(content, **options):
+    Path("table.txt").write_text(content)
+    return hwml.read("table.txt", **options)
+
+
+def saved_again(frame):
+    frame.to_csv("earlier.csv")
+    return pd.read_csv("earlier.csv")
+
+
+INDEXED = {
+    "repeats": lambda: FRAME.set_index(np.arange(12) % 6),
+    "fractions": lambda: FRAME.set_index(np.arange(12) / 2),
+    "two levels": lambda: FRAME.set_index([np.arange(12) // 3, np.arange(12) % 3]),
+    "reset": FRAME.reset_index,
+    "saved twice": lambda: saved_again(FRAME),
+    "saved three times": lambda: saved_again(saved_again(FRAME)),
+}
+
+
+@pytest.mark.parametrize("index", INDEXED)
+def test_no_pandas_index_is_a_measurement(index):
+    table = read(INDEXED[index]().to_csv())
+    assert table.columns == ("a", "b", "c")
+    assert_array_equal(table, VALUES)
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        pd.DataFrame(VALUES[:, :2]),
+        pd.DataFrame(np.random.default_rng(0).integers(0, 9, (10, 4))),
+        pd.DataFrame(VALUES, columns=[2018, 2019, 2020]),
+        pd.DataFrame(VALUES.reshape(4, 9), columns=range(400, 490, 10)),
+    ],
+)
+def test_numbers_as_headings(frame):
+    assert_array_equal(read(frame.to_csv(index=False)), frame)
+
+
+@pytest.mark.parametrize(
+    ("content", "columns", "values"),
+    [
+        ('"a" "b"\n"51" 1.5 2\n"57" 3 4\n', "ab", [[1.5, 2], [3, 4]]),
+        ('"x"\n"1" 1.5\n"2" 3\n', "x", [[1.5], [3]]),
+        ('"","a"\n"3",5\n"3.1",5\n"1",6\n', "a", [[5], [5], [6]]),
+        ("...1,a\n1,5\n2,6\n", "a", [[5], [6]]),
+        ("id,user_id,a\n1,101,2\n2,105,4\n", "a", [[2], [4]]),
+        ("Subject,a\n1,5\n2,5\n", "a", [[5], [5]]),
+        ("NO,CO\n12,3\n15,4\n", ["NO", "CO"], [[12, 3], [15, 4]]),
+        ("t,index\n1,104\n2,107\n", ["t", "index"], [[1, 104], [2, 107]]),
+        ("ID,OD\n1.5,2\n1.5,3\n", ["ID", "OD"], [[1.5, 2], [1.5, 3]]),
+        ("a,b\n1,#NULL!\n#NULL!,2\n3,#DIV/0!\n", "ab", [[1, NAN], [NAN, 2], [3, NAN]]),
+        ("0,1\n0.1,0.995\n0.2,0.98\n", "12", [[0, 1], [0.1, 0.995], [0.2, 0.98]]),
+        (",1,2\n,3,4\n", "23", [[1, 2], [3, 4]]),
+        ("| a | b |\n|---|--:|\n| 1 | 2 |\n| 3 | 4 |\n", "ab", [[1, 2], [3, 4]]),
+        ("k,a\nmilk 2 % fat,1\ntea,3\n", "a", [[1], [3]]),
+        ("k,a\nx,1\n# y,2\n#no row\nz,3\n", "a", [[1], [3]]),
+        ("a;b\n1.234;2,5\n12.500;3\n", "ab", [[1234, 2.5], [12500, 3]]),
+        ("k,a\nx,1\ny,3\nz,8\nTotal,12\nMean,4\nSD,3.6\n,\n", "a", [[1], [3], [8]]),
+        ("k,a\nAll,1\nSome,3\nAll,4\n", "a", [[1], [3], [4]]),
+        ("a,b,,,\n1,2,,mean,3\n3,4,,,\n5,6,,,\n", "ab", [[1, 2], [3, 4], [5, 6]]),
+        ("born,a\n1980s,1\n1990s,2\n", "a", [[1], [2]]),
+    ],
+)
+def test_the_table_that_was_meant(content, columns, values):
+    table = read(content)
+    assert table.columns == tuple(columns)
+    assert_array_equal(table, values)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("k,a\n#ff0000,1\nred,2\nblue,3\n", "line 2: '#ff0000,1' may be a row or a comment"),
+        ("a,b\n1,2\n#####,3\n4,5\n", "line 3, column 'a': '#####'"),
+        ("k,a\nann,l2\nbob,1\ncy,3\ndi,5\n", "line 2, column 'a': 'l2'"),
+        ("a,b\n1,12 kg\n2,13 kg\n", "line 2, column 'b': '12 kg' .* no unit"),
+        ("a,b\n1,ND\n2,ND\n3,ND\n4,1.2\n5,3.4\n", "line 2, column 'b': 'ND'"),
+        ("a,b,c\n1,2,3\n3,4,5\n\nd,e\n" + "5,6\n" * 6, "line 2: these numbers do not fit"),
+        ("a,b\n1,2\n3,4\n5,6\n\nSource: survey\n", "line 6, column 2: the row has 1 cell"),
+    ],
+)
+def test_no_row_or_column_goes_quietly(content, message):
+    with pytest.raises(hwml.InputError, match=message):
+        read(content)
+
+
+def test_a_worksheet_may_start_a_row_with_a_comment_mark():
+    book = openpyxl.Workbook()
+    for row in (["# a remark"], ["% fat", "b"], [1.5, 2], [3, 4]):
+        book.active.append(row)
+    book.save("book.xlsx")
+    table = hwml.read("book.xlsx")
+    assert table.columns == ("% fat", "b")
+    assert_array_equal(table, [[1.5, 2], [3, 4]])
+
+
+@pytest.mark.parametrize("labels", [["very good", "very bad"], ["class 1", "class 2"], [0, 1]])
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda series: series.to_csv(header=False, index=False),
+        lambda series: series.to_csv(index=False),
+        lambda series: series.to_csv(),
+        lambda series: series.rename("true kind").to_csv(index=False),
+        lambda series: series.rename("kind").to_csv(),
+        lambda series: '"x"\n' + "".join(f'"{i + 1}" "{x}"\n' for i, x in series.items()),
+    ],
+)
+def test_files_of_labels(labels, write):
+    Path("labels.txt").write_text(write(pd.Series(labels * 6)))
+    table = read(FRAME.to_csv(), labels="labels.txt")
+    assert table.labels.tolist() == list(map(str, labels * 6))
+
+
+@pytest.mark.parametrize(
+    "content", ["kind\n" + "oak\nelm\n" * 5 + "oak\n", "".join(f"r{i} oak\n" for i in range(11))]
+)
+def test_a_label_too_few_is_refused(content):
+    Path("labels.txt").write_text(content)
+    with pytest.raises(hwml.InputError, match="one value for each of the 12 rows"):
+        read(FRAME.to_csv(), labels="labels.txt")
+
+
+def test_a_first_label_that_recurs_only_late_is_no_heading():
+    labels = ["oak"] + ["elm"] * 300 + ["oak"]
+    Path("labels.txt").write_text("\n".join(labels))
+    assert hwml.read(np.ones((302, 2)), labels="labels.txt").labels.tolist() == labels
