@@ -7,7 +7,8 @@ import pytest
 from scipy.linalg import expm
 
 import hwml
-from hwml.methods.ica.contrast import GAUSSIAN_LEVEL, GAUSSIAN_SPREAD, Separation, nearest_rotation
+from hwml.core.polar import nearest_rotation
+from hwml.methods.ica.contrast import GAUSSIAN_LEVEL, GAUSSIAN_SPREAD, Separation
 from hwml.methods.ica.fastica import fixed_point_step
 from hwml.methods.ica.signals import as_they_are
 from hwml.methods.ica.whitening import whiten

@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from hwml.core.blocks import over_rows
+from hwml.core.polar import nearest_rotation
 from hwml.core.types import Matrix, Vector
 from hwml.methods.ica.signals import Signals
 
@@ -74,13 +75,6 @@ class Separation:
     def turned(self, change: Matrix) -> "Separation":
         """The separation whose rotation is nearest to change @ rotation."""
         return Separation(self.white, nearest_rotation(change @ self.rotation))
-
-
-def nearest_rotation(matrix: Matrix) -> Matrix:
-    """The orthogonal factor of the polar decomposition, (M Mᵀ)^(-1/2) M."""
-    left, _, right = np.linalg.svd(matrix)
-    rotation: Matrix = left @ right
-    return rotation
 
 
 def expectations(sources: Signals) -> Expectations:

@@ -6,9 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from hwml.core.iteration import Fit, Stopping, best_of
+from hwml.core.polar import nearest_rotation
 from hwml.core.rows import sample_index, take
 from hwml.core.types import Matrix
-from hwml.methods.ica.contrast import Separation, nearest_rotation
+from hwml.methods.ica.contrast import Separation
 from hwml.methods.ica.fastica import fit_fastica
 from hwml.methods.ica.picard import fit_picard
 from hwml.methods.ica.signals import Signals, as_they_are

@@ -63,7 +63,7 @@ def _separated(table: Table, options: IcaOptions, algorithm: Algorithm) -> Outco
         "channels": channels,
         "channel_names": np.array(table.columns)[channels],
         "shown_channels": take(rows, shown)[:, :SHOWN_SIGNALS].copy(),
-        "shown_sources": sources[shown, :SHOWN_SIGNALS],
+        "shown_sources": take(sources, shown)[:, :SHOWN_SIGNALS].copy(),
     }
     outcome |= Outcome(metrics, arrays, {"sources": sources}) | axis
     if options.holdout is None:  # Otherwise the sounds would have holes.

@@ -43,7 +43,7 @@ def training_rows(sheet: Sheet, options: MlpOptions) -> tuple[Labelled, dict[str
     """The complete rows, and the arrays that let `new_rows` find the same columns elsewhere."""
     dropped = find_columns(sheet, options.drop)
     if options.target is None:
-        usable = set(range(len(sheet.names))) - {sheet.row_names, *dropped}
+        usable = set(range(len(sheet.names))) - {*sheet.naming, *dropped}
         taken = [max(usable, default=len(sheet.names) - 1)]
         targets = sheet.column(taken[0])
     else:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from hwml.core.eigen import signs_of
+from hwml.core.patterns import distinct_patterns
 from hwml.core.spectrum import Spectrum
 from hwml.core.types import Array, Indices, Matrix, Vector
 
@@ -59,7 +60,8 @@ def posterior(model: FactorModel, centred: Matrix) -> Posterior:
     (width, dims), weighted = model.loadings.shape, model.weighted
     if np.isnan(centred.sum()):
         missing = np.isnan(centred)
-        patterns, pattern_of = _patterns(~missing)
+        first, pattern_of = distinct_patterns(missing)
+        patterns = 1.0 - missing[first]
         precisions = np.eye(dims) + np.tensordot(patterns, outer_rows(model.loadings, weighted), 1)
         covariances = np.linalg.inv(precisions)
         projected = np.where(missing, 0.0, centred) @ weighted
@@ -110,11 +112,3 @@ def degrees_of_freedom(width: int, dims: int) -> int:
 def most_factors(width: int) -> int:
     """The most that this many columns determine under diagonal noise (Ledermann's bound)."""
     return int((2 * width + 1 - math.sqrt(8 * width + 1)) / 2)
-
-
-def _patterns(observed: Array) -> tuple[Matrix, Indices]:
-    """The distinct rows, and which of them each row is."""
-    packed = np.ascontiguousarray(np.packbits(observed, axis=1))
-    keys = packed.view(f"V{packed.shape[1]}").ravel()
-    _, first, which = np.unique(keys, return_index=True, return_inverse=True)
-    return observed[first].astype(float), which

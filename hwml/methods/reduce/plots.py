@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from matplotlib.figure import Figure
 
-from hwml.core.rows import sample_index
+from hwml.core.rows import sample_index, take
 from hwml.data.table import PLOTTED_ROWS
 from hwml.errors import counted
 from hwml.methods.outcome import Outcome
@@ -34,7 +34,7 @@ def figures(outcome: Outcome) -> dict[str, Callable[[Outcome], Figure]]:
 def scores(outcome: Outcome) -> Figure:
     n, dims = outcome.rows["scores"].shape
     index = sample_index(n, PLOTTED_ROWS, seed=0)
-    points, classes = outcome.rows["scores"][index], outcome.rows.get("classes")
+    points, classes = take(outcome.rows["scores"], index), outcome.rows.get("classes")
     shown = counted(n, "row") if len(index) == n else f"{len(index):,} of {n:,} rows"
     kept = f"the first 2 of {dims} dimensions" if dims > 2 else counted(dims, "dimension")
     figure, (axes,) = panels(f"{shown} in {kept}")

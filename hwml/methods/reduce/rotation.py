@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 
 from hwml.core.iteration import Fit, Stopping, best_of
+from hwml.core.polar import nearest_rotation
 from hwml.core.types import Matrix
 from hwml.methods.reduce.descent import Point, descend
 
@@ -18,8 +19,7 @@ MOST_COLUMNS = 500  # With more, the rotation has one start, or it would cost mo
 
 def varimax(loadings: Matrix, turn: Matrix) -> Point:
     """Minus the variance of the squared loadings, at the nearest orthogonal turn."""
-    left, _, right = np.linalg.svd(turn)
-    turn = left @ right
+    turn = nearest_rotation(turn)
     turned = turn.T @ loadings.T  # (d, D)
     excess = turned**2
     excess -= excess.mean(axis=1, keepdims=True)

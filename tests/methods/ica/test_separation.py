@@ -5,7 +5,8 @@ import pytest
 from sklearn.decomposition import FastICA
 
 import hwml
-from hwml.methods.ica.contrast import Separation, nearest_rotation
+from hwml.core.polar import nearest_rotation
+from hwml.methods.ica.contrast import Separation
 from hwml.methods.ica.signals import as_they_are
 
 METHODS = pytest.mark.parametrize("method", ["fastica", "picard"])

@@ -156,3 +156,10 @@ def test_a_sweep_is_won_on_the_validation_rows():
     metrics = cli("mlp", "airfoil_self_noise.dat", *sweep).metrics
     assert metrics["select"] == "min:validation_loss"
     assert metrics["best"]["options"] == {"hidden": 16}
+
+
+def test_columns_that_name_the_rows_are_never_the_target(frame):
+    frame.assign(id=np.arange(150), user_id=np.arange(150) + 500).to_csv("x.csv", index=False)
+    metrics = hwml.run("mlp", "x.csv", **QUICK).metrics
+    assert "To predict column 'kind'" in metrics["choices"][0]
+    assert metrics["n_columns"] == 3

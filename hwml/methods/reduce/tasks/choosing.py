@@ -37,8 +37,8 @@ def automatic(
         above, values, bars = parallel_analysis(correlations)
         dims, evidence = max(above, 1), {"eigenvalues": values, "noise_eigenvalues": bars}
         reason = (
-            f"there is no knee (a ratio of {CLEAR_GAP:g}), and parallel analysis finds "
-            f"{counted(above, 'eigenvalue')} of the correlations above those of noise"
+            f"no knee (a ratio of {CLEAR_GAP:g}) stands over a floor of noise, and parallel "
+            f"analysis finds {counted(above, 'eigenvalue')} of the correlations above chance"
         )
         edge = range(max(above - 1, 0), min(above + 1, len(values)))
         margins = (f"number {k + 1} is {values[k]:.3f} against {bars[k]:.3f}" for k in edge)

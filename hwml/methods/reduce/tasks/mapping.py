@@ -82,7 +82,7 @@ def _shown(table: Table, model: LinearMap, scores: Matrix, seed: int) -> Outcome
     """A few rows beside their reconstructions, for the plot."""
     index = sample_index(len(scores), PLOTTED_ROWS if table.shape[1] <= 2 else SHOWN_ROWS, seed)
     rows = take(table.values if table.raw is None else table.raw, index)
-    rebuilt = model.decode(scores[index])
+    rebuilt = model.decode(take(scores, index))
     if table.preprocessing:
         rebuilt = table.preprocessing.undo(rebuilt)
     columns = sample_index(rows.shape[1], SHOWN_COLUMNS, seed)
