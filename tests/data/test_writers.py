@@ -144,3 +144,10 @@ def test_a_first_label_that_recurs_only_late_is_no_heading():
     labels = ["oak"] + ["elm"] * 300 + ["oak"]
     Path("labels.txt").write_text("\n".join(labels))
     assert hwml.read(np.ones((302, 2)), labels="labels.txt").labels.tolist() == labels
+
+
+@pytest.mark.parametrize("content", ["land,2019,2020\nChad,1,2\nPeru,4,3\n", "a,b\n1,2\n4,3\n"])
+def test_transposed_headings_name_the_rows(content):
+    table = read(content, transpose=True)
+    assert table.row_names.tolist() == content.split()[0].split(",")[-2:]
+    assert_array_equal(table, [[1, 4], [2, 3]])

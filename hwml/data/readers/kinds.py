@@ -20,6 +20,7 @@ def sheet_of_grid(
     grid: Grid, header: Sequence[str] | None, origin: Origin, transpose: bool
 ) -> Sheet:
     """A column is of numbers if it has no word. One that is mostly numbers has a fault."""
+    headings_first = transpose and header is not None
     if transpose:
         grid, header = _transposed(grid, header)
         origin = replace(origin, lines=None)
@@ -29,6 +30,8 @@ def sheet_of_grid(
     names, notes = column_names(header, width)
     origin = replace(origin, notes=origin.notes + notes)
     identifiers = _identifiers(grid, header)
+    if headings_first and 0 not in identifiers:
+        identifiers.insert(0, 0)
     row_names = identifiers[0] if identifiers else None
     words, faults = {}, {}
     for position, text in sorted(grid.texts.items()):

@@ -1,6 +1,8 @@
 """From blocks of lines to grids: quickly where the lines are regular, and otherwise one by one."""
 
+from collections import deque
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 
 from hwml.core.progress import progress
@@ -13,6 +15,7 @@ from hwml.errors import InputError
 
 WORTH_POLARS = 2**18  # Bytes. A smaller block is parsed sooner than Polars is imported.
 LONGEST_QUOTE = 2**20
+AHEAD = 2  # Blocks being parsed while the next is read.
 
 Part = tuple[Grid, Indices | range]
 """Some rows, and each one's line."""
@@ -22,31 +25,56 @@ class Parser:
     def __init__(self, file: str, dialect: Dialect, layout: Layout) -> None:
         self.file, self.dialect, self.width = file, dialect, layout.width
         self.line = layout.first_line
-        self.wordy: set[int] = set()  # The columns in which a word has been seen.
+        self.wordy: frozenset[int] = frozenset()  # The columns in which a word has been seen.
         self.unfinished = b""  # The lines of a record whose quote is open at a block's end.
 
     def grids(self, blocks: Iterator[bytes]) -> Iterator[Part]:
         with progress(f"Reading {self.file}", None) as advance:
-            for block in _without_blank_end(blocks):
-                block, self.unfinished = self.unfinished + block, b""
-                yield from self._parts(block)
+            blocks = _without_blank_end(blocks)
+            yield from self._parts(next(blocks))  # It shows which columns have words.
+            for block, grid in self._ahead(blocks):
+                if grid is None or self.unfinished:
+                    block, self.unfinished = self.unfinished + block, b""
+                    yield from self._halves(block)
+                else:
+                    yield self._numbered(grid)
                 advance(1)
                 if len(self.unfinished) > LONGEST_QUOTE:
                     break
         if self.unfinished:
             raise InputError(f"{self.file}, line {self.line:,}: a quote is never closed.")
 
+    def _ahead(self, blocks: Iterator[bytes]) -> Iterator[tuple[bytes, Grid | None]]:
+        """Each block, and its grid if it is regular."""
+        pending: deque[tuple[bytes, Future[Grid | None]]] = deque()
+        with ThreadPoolExecutor(AHEAD) as pool:
+            for block in blocks:
+                pending.append((block, pool.submit(self._regular, block, self.wordy)))
+                if len(pending) > AHEAD:
+                    block, grid = pending.popleft()
+                    yield block, grid.result()
+            yield from ((block, grid.result()) for block, grid in pending)
+
+    def _regular(self, block: bytes, wordy: frozenset[int]) -> Grid | None:
+        if len(block) <= WORTH_POLARS:
+            return None
+        from hwml.data.readers.text.regular import regular_grid
+
+        return regular_grid(block, self.dialect, self.width, wordy)
+
+    def _numbered(self, grid: Grid) -> Part:
+        self.line += grid.numbers.shape[0]
+        return grid, range(self.line - grid.numbers.shape[0], self.line)
+
     def _parts(self, block: bytes) -> Iterator[Part]:
+        grid = self._regular(block, self.wordy)
+        yield from self._halves(block) if grid is None else [self._numbered(grid)]
+
+    def _halves(self, block: bytes) -> Iterator[Part]:
         """A block that is not regular is cut in two, so that few lines take the slow way."""
         middle = block.find(b"\n", len(block) // 2) + 1
         if len(block) <= WORTH_POLARS or middle == len(block):
             yield self._line_by_line(block)
-            return
-        from hwml.data.readers.text.regular import regular_grid
-
-        if (grid := regular_grid(block, self.dialect, self.width, self.wordy)) is not None:
-            self.line += grid.numbers.shape[0]
-            yield grid, range(self.line - grid.numbers.shape[0], self.line)
             return
         yield from self._parts(block[:middle])
         block, self.unfinished = self.unfinished + block[middle:], b""
@@ -62,7 +90,7 @@ class Parser:
             self.unfinished, end = block.split(b"\n", error.line - self.line)[-1], error.line
         first, self.line = self.line, end
         grid, numbers = grid_of_records(records, self.width, self.dialect.notation, self.file)
-        self.wordy |= grid.texts.keys()
+        self.wordy = self.wordy.union(grid.texts)
         if 0 in self.wordy and (b"#" in block or b"%" in block):
             for line in sorted({*range(first, end)} - {*numbers.tolist()}):
                 self._refuse_if_a_row(lines[line - first], line)
