@@ -6,6 +6,7 @@ from scipy import stats
 from scipy.special import logsumexp
 
 import hwml
+from hwml.methods.hmm.beginnings import for_new_sequences
 from hwml.methods.hmm.chain import Chain
 from hwml.methods.hmm.recursions import scaled
 from tests.methods.hmm.oracles import enumerated, random_chain
@@ -93,6 +94,12 @@ def test_looking_ahead():
     assert later.log_likelihood == pytest.approx(EXACT.log_likelihood)
     np.testing.assert_allclose(later.posteriors[-1], EXACT.posteriors[-1] @ A @ A)
     np.testing.assert_allclose(CHAIN.expected_stays, stats.geom.mean(1 - np.diag(A)))
+
+
+def test_a_new_sequence_s_start_mixes_the_fitted_ones_with_the_states_along_the_way():
+    visits = sum(0.2 * 0.8**t * CHAIN.initial @ np.linalg.matrix_power(A, t) for t in range(200))
+    expected = (2 * CHAIN.initial + 3 * visits) / 5
+    np.testing.assert_allclose(for_new_sequences(CHAIN, sequences=2, steps=10), expected)
 
 
 def test_the_held_out_score_is_the_likelihood_from_the_predicted_state():

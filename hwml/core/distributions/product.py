@@ -1,6 +1,8 @@
 """A family of its own for each group of columns, the groups being independent in a component."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import accumulate, pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -33,9 +35,15 @@ class Product(Components):
     def collapsed(self) -> Array:
         return np.asarray(np.any([part.collapsed for part in self.parts], axis=0))
 
+    @cached_property
+    def columns(self) -> list[slice]:
+        """Each part's."""
+        edges = accumulate((part.means.shape[1] for part in self.parts), initial=0)
+        return [slice(*pair) for pair in pairwise(edges)]
+
     def features(self, block: Matrix) -> list[Any]:
-        groups = np.hsplit(block, np.cumsum([part.means.shape[1] for part in self.parts]))
-        return [part.features(group) for part, group in zip(self.parts, groups, strict=False)]
+        pairs = zip(self.parts, self.columns, strict=True)
+        return [part.features(block[:, own]) for part, own in pairs]
 
     def log_density(self, features: list[Any], out: Matrix | None = None) -> Matrix:
         total = self.parts[0].log_density(features[0], out)

@@ -77,6 +77,17 @@ def summed(rows: Rows, blank: Model) -> Sums[Model]:
     return Sums(blank, *over_rows(rows, step, width=blank.width))
 
 
+def summed_bits(rows: Rows, blank: Binomial) -> Sums[Binomial] | None:
+    """`summed` as fast as the rows can be read, or None unless every cell is 0 or 1."""
+
+    def step(block: Matrix) -> tuple[int, Vector]:
+        bits = np.count_nonzero(block == 0) + np.count_nonzero(block == 1)
+        return int(bits), np.dot(np.ones(len(block)), block)
+
+    (n, side), (bits, ones) = rows.shape, over_rows(rows, step)
+    return Sums(blank, (np.full((1, side), 1.0 * n), ones[None]), 0.0) if bits == n * side else None
+
+
 @np.errstate(divide="ignore")
 def poisson(sums: Sums[Poisson]) -> Estimate:
     model = sums.fitted()

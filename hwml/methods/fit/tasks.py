@@ -55,7 +55,7 @@ def normal(table: Table, options: NormalOptions) -> Outcome:
 
 
 def bernoulli(table: Table, options: BernoulliOptions) -> Outcome:
-    sums: Sums[Binomial] = _summed(table, Bernoulli.blank(table.values))
+    sums = _summed_bits(table)
     estimate = exponential.binomial(sums, options.prior)
     outcome = reported(table, estimate, options.seed, CERTAIN + " --prior 2,2 avoids that.")
     if options.prior:
@@ -124,7 +124,7 @@ def negative_binomial(table: Table, options: RawOptions) -> Outcome:
 
 
 def bernoulli_evidence(table: Table, options: RawOptions) -> Outcome:
-    sums = _summed(table, Bernoulli.blank(table.values))
+    sums = _summed_bits(table)
     log_evidence = evidence.log_evidences(sums.totals[0], sums.count)
     posterior = evidence.posterior(log_evidence)
     best = max(posterior, key=posterior.__getitem__)
@@ -135,6 +135,12 @@ def _summed(table: Table, blank: Model) -> Sums[Model]:
     sums = summed(supported(table, blank), blank)
     require_values(table, sums.count)
     return sums
+
+
+def _summed_bits(table: Table) -> Sums[Binomial]:
+    blank: Binomial = Bernoulli.blank(table.values)
+    clean = None if table.incomplete else exponential.summed_bits(table.values, blank)
+    return clean or _summed(table, blank)
 
 
 def _with_spread(table: Table, estimate: Estimate, seed: int) -> Outcome:

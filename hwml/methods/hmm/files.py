@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from hwml.core.distributions.base import Distribution
+from hwml.core.distributions.gamma import Gamma
 from hwml.core.distributions.normal import Normal
 from hwml.core.distributions.product import Product
 from hwml.core.markov import stationary_distributions
@@ -15,12 +16,14 @@ from hwml.core.types import Array, Matrix, Vector
 from hwml.data.preprocess import Preprocessing
 from hwml.data.yaml_file import Document, read_yaml
 from hwml.errors import InputError, counted, suggestion
+from hwml.methods.hmm.beginnings import Training
 from hwml.methods.hmm.chain import Chain
 from hwml.methods.hmm.emissions import FAMILIES
 from hwml.methods.hmm.fields import Field
 from hwml.methods.hmm.model import Model, NamedModel, Symbols, family_name
 
-KEYS = ("states", "columns", "symbols", "initial", "transitions", "emissions", "components")
+KEYS = ("states", "columns", "symbols", "initial", "transitions", "emissions")
+FITTED_KEYS = ("training", "components")
 
 
 def read_model(given: object) -> NamedModel:
@@ -30,7 +33,7 @@ def read_model(given: object) -> NamedModel:
     else:
         document = Document("the model", given, {})
     root = Field(document, (), document.value)
-    root.require_keys(KEYS)
+    root.require_keys(KEYS + FITTED_KEYS)
     count = len(root["transitions"].items())
     states = tuple(map(str, range(count)))
     if "states" in root and str(root["states"].value) != str(count):
@@ -40,7 +43,8 @@ def read_model(given: object) -> NamedModel:
     emissions, symbols = _emissions(root, states)
     columns = root["columns"].names() if "columns" in root else ()
     components = _components(root["components"], emissions) if "components" in root else None
-    named = NamedModel(Model(chain, emissions), states, columns, symbols, components)
+    training = _training(root["training"], len(states)) if "training" in root else None
+    named = NamedModel(Model(chain, emissions), states, columns, symbols, components, training)
     if columns and len(columns) != len(named.families):
         root["columns"].refuse(f"should name the {counted(len(named.families), 'column')} emitted")
     return named
@@ -53,22 +57,23 @@ def saved_model(arrays: Mapping[str, Array]) -> NamedModel:
 
 def description(named: NamedModel) -> dict[str, Any]:
     """The plain values that `read_model` turns back into this model."""
-    chain, parts, column = named.model.chain, [], 0
-    for part in named.model.emissions.parts:
+    chain, parts, product = named.model.chain, [], named.model.emissions
+    for part, own in zip(product.parts, product.columns, strict=True):
         entry: dict[str, Any] = {"family": family_name(part)}
-        entry |= {"symbols": list(named.symbols[column])} if column in named.symbols else {}
+        entry |= {"symbols": list(named.symbols[own.start])} if own.start in named.symbols else {}
         for name, values in part.parameters.items():
             single = values.shape[1:] == (1,) and name != "p"
             entry[name] = (values[:, 0] if single else values).tolist()
         parts.append(entry)
-        column += part.means.shape[1]
     described: dict[str, Any] = {"states": list(named.states)}
     described |= {"columns": list(named.columns)} if named.columns else {}
     emissions: Any = parts if len(parts) > 1 else parts[0]
     if "symbols" in emissions:
         described["symbols"], emissions = emissions["symbols"], emissions["p"]
-    described |= {"initial": chain.initial.tolist(), "transitions": chain.transitions.tolist()}
-    described["emissions"] = emissions
+    described["initial"] = chain.initial.tolist()
+    if named.training is not None:
+        described["training"] = vars(named.training) | {"initial": named.training.initial.tolist()}
+    described |= {"transitions": chain.transitions.tolist(), "emissions": emissions}
     if named.components is not None:
         described["components"] = {k: v.tolist() for k, v in vars(named.components).items()}
     return described
@@ -87,6 +92,12 @@ def _initial(field: Field, transitions: Matrix) -> Vector:
     if word is not None:
         field.refuse("should be uniform, stationary or a list of probabilities")
     return field.distribution(len(transitions))
+
+
+def _training(field: Field, states: int) -> Training:
+    field.require_keys(("steps", "checksum", "initial"))
+    steps, checksum = (int(field[key].shaped()) for key in ("steps", "checksum"))
+    return Training(steps, checksum, field["initial"].distribution(states))
 
 
 def _emissions(root: Field, states: Sequence[str]) -> tuple[Product, Symbols]:
@@ -120,6 +131,7 @@ def _parametric(entry: Field, family: str, states: int) -> Distribution:
     """Each parameter has an entry for each state: a number or, for several columns, a list."""
     kind = Normal if family == "gaussian" and "covariance" in entry else FAMILIES[family]
     entry.require_keys(("family", *kind.parameter_names))
+    kind = Gamma if family == "gamma" and "zero" not in entry else kind
     width = entry[kind.parameter_names[0]].items()[0].numbers().size
     parameters = {
         name: entry[name].shaped(states, width, *[width] * (name == "covariance"))

@@ -11,14 +11,16 @@ from hwml.data.sheet import Sheet
 from hwml.data.yaml_file import yaml_text
 from hwml.errors import InputError, counted
 from hwml.methods.hmm import reporting
+from hwml.methods.hmm.beginnings import RECOGNISED_BY, Training, checksum, for_new_sequences
 from hwml.methods.hmm.files import description, read_model
 from hwml.methods.hmm.learning.baum_welch import BaumWelch
 from hwml.methods.hmm.learning.choosing import searched
-from hwml.methods.hmm.learning.holdout import held_steps, without_unseen_symbols
+from hwml.methods.hmm.learning.holdout import held_steps, without_unseen_values
 from hwml.methods.hmm.learning.search import Series, bic
 from hwml.methods.hmm.model import Model, NamedModel
 from hwml.methods.hmm.options import FitOptions
 from hwml.methods.hmm.reading.observations import Observations, for_fitting, for_model
+from hwml.methods.hmm.recursions.trellis import Trellis
 from hwml.methods.hmm.tasks import decoded
 from hwml.methods.outcome import Outcome, iterated
 
@@ -29,30 +31,31 @@ def fit(sheet: Sheet, options: FitOptions) -> Outcome:
     timeline, outcome = data.sequences.timeline, Outcome(choices=data.choices)
     held = None if options.holdout is None else held_steps(data, options.holdout, options.seed)
     if held is not None and not given:
-        data, unseen = without_unseen_symbols(data, held)
+        data, unseen = without_unseen_values(data, held)
         outcome |= unseen
     components = given.components if given else _components(data, held, options)
     training = Series(data.emitted(components), timeline.joins)
     if held is not None:
         training = training.at(np.flatnonzero(~held))
-    learner = None
     if given:
         learner = BaumWelch(training.values, training.joins, given.model.states)
         stopping = Stopping(options.max_iter, options.tol, training.observed)
         with reporting.naming_impossible_steps(data, held):
             result = learner.fit(given.model, stopping)
-        named = replace(given, model=result.state)
+        named = replace(given, model=result.state, training=None)
     else:
         result, chosen = searched(training, data, options)
         named, outcome = _named(result.state, data, components), outcome | chosen
-    if learner and held is None:  # Its last E-step is the decoding's.
+    kept = _for_later(named, data, training)
+    if held is not None:
+        found = _with_heldout(named if kept.training else kept, data, options, training, held)
+    elif given:  # Its last E-step is the decoding's.
         smoothed = learner.expect(named.model)
         found = reporting.of_decoding(named, data, options, learner.trellis, smoothed)
     else:
         found = decoded(named, data, options)
-    if held is not None:
-        found = _with_heldout(found, result, timeline.by_row(held))
-    return found | outcome | _of_fit(named, result, training.observed)
+    outcome |= Outcome(files={"model.yaml": yaml_text(description(kept)).encode()})
+    return reporting.of_model(kept) | found | outcome | _of_fit(named, result, training.observed)
 
 
 def _given_start(options: FitOptions) -> NamedModel:
@@ -92,12 +95,30 @@ def _named(model: Model, data: Observations, components: Preprocessing | None) -
     return replace(named, model=model.reordered(np.lexsort(means.T[::-1])))
 
 
-def _with_heldout(everything: Outcome, result: Fit[Model], held: Array) -> Outcome:
+def _for_later(named: NamedModel, data: Observations, training: Series) -> NamedModel:
+    """The model to save. It knows its own input again, unless some of those sequences were new."""
+    chain, joins, steps = named.model.chain, data.sequences.timeline.joins, len(training.values)
+    sequences = int(np.count_nonzero(training.joins)) - 1
+    general = named.starting_from(for_new_sequences(chain, sequences, steps))
+    if sequences < len(data.sequences.timeline.lengths):
+        return general
+    steps = min(steps, RECOGNISED_BY)
+    known = Training(steps, checksum(data.values, joins, steps), chain.initial)
+    return replace(general, training=known)
+
+
+def _with_heldout(
+    named: NamedModel, data: Observations, options: FitOptions, training: Series, held: Array
+) -> Outcome:
     """The held-out steps' likelihood given those before them is the whole's over the training's."""
+    everything, model = decoded(named, data, options), named.model
+    trellis = Trellis(training.values, training.joins, model.states)
+    of_training = trellis.smooth(model.chain, model.log_density).log_likelihood
+    held = data.sequences.timeline.by_row(held)
     metrics = {
         "n_rows": len(held) - int(held.sum()),
         "heldout_n_rows": int(held.sum()),
-        "heldout_log_likelihood": everything.metrics["log_likelihood"] - result.objective,
+        "heldout_log_likelihood": everything.metrics["log_likelihood"] - of_training,
     }
     return everything | Outcome(metrics, rows={"heldout": held})
 
@@ -117,9 +138,9 @@ def _of_fit(named: NamedModel, result: Fit[Model], observed: int) -> Outcome:
             f"{counted(observed, 'step')} to learn them from."
         )
     metrics = {
+        "initial": model.chain.initial,
         "log_likelihood": result.objective,
         "parameters": model.free_parameters,
         "bic": bic(model, result.objective, observed),
     }
-    files = {"model.yaml": yaml_text(description(named)).encode()}
-    return Outcome(metrics, warnings=tuple(warnings), files=files) | iterated(result)
+    return Outcome(metrics, warnings=tuple(warnings)) | iterated(result)

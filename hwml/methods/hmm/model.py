@@ -1,13 +1,14 @@
 """A hidden Markov model, and the names that tie one to a user's data."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from hwml.core.distributions.base import Distribution
 from hwml.core.distributions.product import Product
-from hwml.core.types import Indices, Matrix
+from hwml.core.types import Indices, Matrix, Vector
 from hwml.data.preprocess import Preprocessing
+from hwml.methods.hmm.beginnings import Training
 from hwml.methods.hmm.chain import Chain
 
 FAMILY_NAMES = {"normal": "gaussian", "Poisson": "poisson", "von Mises": "von-mises"}
@@ -54,6 +55,11 @@ class NamedModel:
     columns: tuple[str, ...] = ()  # The input's, where they have names.
     symbols: Symbols = field(default_factory=dict)
     components: Preprocessing | None = None  # What is emitted, where that is not the input itself.
+    training: Training | None = None
+
+    def starting_from(self, initial: Vector) -> "NamedModel":
+        chain = replace(self.model.chain, initial=initial)
+        return replace(self, model=replace(self.model, chain=chain))
 
     @property
     def families(self) -> list[str]:

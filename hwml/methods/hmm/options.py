@@ -102,7 +102,11 @@ FAMILY = Family(
             input="sheet",
         ),
         "sample": Method(
-            "Draw a sequence from a model.", SampleOptions, "tasks:sample", input="none"
+            "Draw a sequence from a model.",
+            SampleOptions,
+            "tasks:sample",
+            input="none",
+            export="csv",
         ),
     },
     examples=(

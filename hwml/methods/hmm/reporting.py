@@ -20,7 +20,6 @@ from hwml.methods.hmm.recursions.trellis import Impossible, Smoothed, Trellis
 from hwml.methods.outcome import Outcome
 
 INTERVAL = 0.05, 0.95
-UNSEEN_START = 1e-9
 
 
 def of_model(named: NamedModel) -> Outcome:
@@ -76,6 +75,7 @@ def of_decoding(
         "sequences": len(timeline.lengths),
         "steps": len(path),
         "missing_steps": len(path) - data.observed,
+        "initial": named.model.chain.initial,
         "log_likelihood": smoothed.log_likelihood,
         "path_log_probability": log_probability,
         "occupancy": np.ones(len(path)) @ smoothed.posteriors / len(path),
@@ -87,11 +87,10 @@ def of_decoding(
     outcome |= _identities(data, rows["path"])
     arrays = shown.series(named, data, trellis.values, path, smoothed.posteriors)
     outcome |= Outcome(arrays=arrays | shown.emissions(named, trellis.values))
-    outcome |= _unexpected_starts(named, data, smoothed.posteriors)
     if options.forecast:
         last = smoothed.posteriors[np.cumsum(timeline.lengths) - 1]
         outcome |= _forecast(named, last, options)
-    return of_model(named) | outcome
+    return outcome
 
 
 def _identities(data: Observations, path: Indices) -> Outcome:
@@ -108,22 +107,6 @@ def _identities(data: Observations, path: Indices) -> Outcome:
         return Outcome({}, arrays, rows)
     agreement = adjusted_rand(contingency(path, rows["classes"])[1])
     return Outcome({"adjusted_rand": agreement}, arrays, rows)
-
-
-def _unexpected_starts(named: NamedModel, data: Observations, posteriors: Matrix) -> Outcome:
-    """A fit to few sequences all but rules out the starts that it did not see."""
-    initial, timeline = named.model.chain.initial, data.sequences.timeline
-    unseen = (initial > 0) & (initial < UNSEEN_START)
-    if not unseen.any():
-        return Outcome()
-    starts = np.flatnonzero(timeline.joins[:-1])
-    evidence = posteriors[starts] / np.where(initial > 0, initial, 1.0)
-    doubts = evidence @ unseen / evidence.sum(axis=1)
-    warning = (
-        f"{timeline.place(int(starts[doubts.argmax()]))} looks like a state that the model almost "
-        "never starts in. If sequences may start anywhere, put `initial: stationary` in its file."
-    )
-    return Outcome(warnings=(warning,) * bool(doubts.max() > 0.99))
 
 
 def _forecast(named: NamedModel, last: Matrix, options: SequenceOptions) -> Outcome:

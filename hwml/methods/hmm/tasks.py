@@ -13,10 +13,12 @@ from hwml.methods.hmm.reading.observations import Observations, for_model
 from hwml.methods.hmm.recursions.trellis import Trellis
 from hwml.methods.outcome import Outcome
 
+AS_FITTED = "The start under `training` in the model: the data begin as those of its fit did."
+
 
 def decode(sheet: Sheet, options: DecodeOptions) -> Outcome:
     named = read_model(options.model)
-    return decoded(named, for_model(sheet, options, named), options)
+    return _used(named, for_model(sheet, options, named), options)
 
 
 def apply(fitted: Outcome, sheet: Sheet, options: SequenceOptions) -> Outcome:
@@ -42,7 +44,16 @@ def apply(fitted: Outcome, sheet: Sheet, options: SequenceOptions) -> Outcome:
     before, now = str(arrays["time_step"]), data.sequences.timeline.step_size
     warning = f"A step is {now} here, but was {before} in the run, so the transitions may not hold."
     differ = bool(before and now and before != now)
-    return decoded(named, data, options) | Outcome(warnings=(warning,) * differ)
+    return _used(named, data, options) | Outcome(warnings=(warning,) * differ)
+
+
+def _used(named: NamedModel, data: Observations, options: SequenceOptions) -> Outcome:
+    """The decoding under a given model, which may know these as the sequences of its own fit."""
+    training, outcome = named.training, reporting.of_model(named)
+    if training and training.recognises(data.values, data.sequences.timeline.joins):
+        named = named.starting_from(training.initial)
+        outcome |= Outcome(choices=(AS_FITTED,))
+    return outcome | decoded(named, data, options)
 
 
 def decoded(named: NamedModel, data: Observations, options: SequenceOptions) -> Outcome:

@@ -15,6 +15,7 @@ from hwml.core.distributions.multinomial import Multinomial
 from hwml.core.distributions.normal import Normal
 from hwml.core.distributions.shares import Beta, Dirichlet
 from hwml.core.distributions.von_mises import VonMises
+from hwml.core.distributions.zero_inflated import ZeroInflatedGamma
 
 A = np.array([[0.4, 2.0, 7.0], [3.0, 0.9, 300.0]])
 B = np.array([[1.5, 0.2, 3.0], [0.7, 4.0, 2.0]])
@@ -56,6 +57,15 @@ FAMILIES = {
     "categorical": (
         Categorical.from_parameters({"p": P}),
         by_cell(lambda x, k: stats.rv_discrete(values=(range(3), P[k])).logpmf(x)),
+    ),
+    "gamma with zeros": (
+        ZeroInflatedGamma.from_parameters({"shape": A, "rate": B, "zero": P}),
+        by_cell(
+            lambda x, k: (
+                stats.bernoulli.logpmf(x == 0, P[k])
+                + np.where(x == 0, 0, stats.gamma.logpdf(x, A[k], scale=1 / B[k]))
+            )
+        ),
     ),
     "gamma": (
         Gamma.from_parameters({"shape": A, "rate": B}),

@@ -135,7 +135,18 @@ def test_samples_follow_the_model_and_not_its_transpose():
     assert stats.kstest(data[path == 1, 0], stats.norm(5, np.sqrt(2)).cdf).pvalue > 1e-3
 
 
-def test_exported_samples_can_be_decoded():
-    options = "--model", STRIKER, "--no-plots"
-    assert cli("hmm", "--method", "sample", *options, "--export", "csv", "--out", "s").status == 0
-    assert cli("hmm", "s/samples.csv", *options, "--json").metrics["steps"] == 1000
+@pytest.mark.parametrize(
+    "text",
+    ["walk\nshop\nclean\n", "Walk\nshop\nclean\n", "did\nwalk\nshop\nclean\n", "walk shop clean"],
+)
+def test_a_first_symbol_that_never_recurs_is_not_a_heading(text):
+    Path("days.txt").write_text(text)
+    model = {
+        "symbols": ["walk", "shop", "clean"],
+        "initial": [0.6, 0.4],
+        "transitions": [[0.7, 0.3], [0.4, 0.6]],
+        "emissions": [[0.1, 0.4, 0.5], [0.6, 0.3, 0.1]],
+    }
+    result = hwml.run("hmm", "days.txt", model=model)
+    assert np.exp(result.metrics["log_likelihood"]) == pytest.approx(0.033612)
+    assert result.arrays["path"].tolist() == [1, 0, 0]

@@ -95,6 +95,14 @@ def test_a_rare_state_is_not_lost_in_the_sample():
     assert metrics["means"][2] == pytest.approx(data[123_456:123_476].mean())
 
 
+@pytest.mark.parametrize(("outlier", "times"), [(1e4, 1), (-999, 1), (-9999, 6), (60, 1)])
+def test_gross_outliers_get_a_state_and_leave_the_others_as_they_are(outlier, times):
+    data, _ = drawn(LEVELS, 500)
+    data[50 : 50 + 70 * times : 70] = outlier
+    means = hwml.run("hmm", data).metrics["means"]
+    assert means == pytest.approx(sorted([0, 5, outlier]), abs=0.3)
+
+
 def test_a_family_for_each_column_is_recovered_and_written():
     data, _ = drawn(MIXED, 3000)
     data[::7, 1] = data[::11, 3] = np.nan
@@ -190,7 +198,7 @@ def test_a_start_keeps_its_names_and_its_zeros():
 
 def test_a_state_on_one_repeated_value_is_flagged():
     data = np.where(np.arange(200) % 40 < 20, 0, np.random.default_rng(0).normal(5, 1, 200))
-    result = hwml.run("hmm", data, states=2)
+    result = hwml.run("hmm", data, states=2, emission="gaussian")
     assert (result.arrays["path"] == (data != 0)).all()
     assert "shrunk" in result.metrics["warnings"][0]
 

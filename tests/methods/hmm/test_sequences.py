@@ -147,9 +147,3 @@ def test_months_are_neither_groups_nor_observations(shared):
     assert result.arrays["columns"].tolist() == ["Ozone", "Solar.R", "Wind", "Temp"]
     assert result.metrics["sequences"] == 1
     assert result.metrics["log_likelihood"] == pytest.approx(-2326.6974, abs=1e-4)
-
-
-def test_a_start_that_the_fit_never_saw_is_pointed_out(levels):
-    fitted = hwml.run("hmm", np.append(-1, levels), states=2)
-    assert not fitted.metrics["warnings"]
-    assert "initial: stationary" in fitted.apply(np.array([5.2, 5.5, 0])).metrics["warnings"][0]

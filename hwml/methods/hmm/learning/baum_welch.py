@@ -1,5 +1,7 @@
 """EM for a hidden Markov model (docs/theory/hmm.md, equations 9 and 10)."""
 
+from itertools import count
+
 import numpy as np
 
 from hwml.core.acceleration import accelerated
@@ -44,10 +46,15 @@ class BaumWelch:
 
     def fit(self, start: Model, stopping: Stopping) -> Fit[Model]:
         """Accelerated, unless a fixed number of plain steps is asked for."""
-        if not stopping.tol:
-            return iterate(self.step, start, stopping, "Baum-Welch")
+        taken = count()
+
+        def plain(model: Model) -> Step[Model]:
+            """The last model is only scored."""
+            last = next(taken) == stopping.max_iter
+            return Step(self.expect(model).log_likelihood, model) if last else self.step(model)
+
         leap = accelerated(self.step, pack, lambda vector: unpack(vector, start))
-        return iterate(leap, start, stopping, "Baum-Welch")
+        return iterate(leap if stopping.tol else plain, start, stopping, "Baum-Welch")
 
 
 def reweighted(emissions: Product, values: Matrix, weights: Matrix) -> Product:
@@ -56,7 +63,7 @@ def reweighted(emissions: Product, values: Matrix, weights: Matrix) -> Product:
     def step(part: Matrix, block: Matrix) -> Statistics:
         return emissions.statistics(emissions.features(block), part.T)
 
-    return emissions.updated(over_rows(weights, step, values, width=emissions.width))
+    return emissions.updated(over_rows(weights, step, values, width=emissions.width // 2))
 
 
 def shares(counts: Matrix, before: Matrix) -> Matrix:

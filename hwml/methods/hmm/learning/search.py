@@ -24,7 +24,8 @@ WINDOW = 100  # Steps in each stretch of a subsample.
 ODDEST = 4  # Stretches taken for their least usual step; more would bend the choice of a size.
 SEARCHED, SEARCHED_PER_STATE = 20_000, 1_000  # Steps that are enough to compare starts and sizes.
 TRIAL_STEPS, TRIAL_TOL = 30, 1e-5  # How far each start is taken before they are compared.
-RIDGE = 1e-4  # Of a column's variance, added to each state's where every start collapses.
+RIDGE = 1e-4  # Of a column's usual variance, added to each state's where every start collapses.
+NO_ACCIDENT = 100.0  # A fall in BIC, per continuous column, that a few steps give only as outliers.
 PATIENCE = 2  # Sizes in a row that fail to lower the BIC before the search ends.
 
 
@@ -69,7 +70,8 @@ class Search:
         """The best start that does not collapse, taken to the end; failing that, with a ridge."""
         fit = self._best(states, self.pooled)
         if fit.state.emissions.collapsed.any():
-            parts = (_with_ridge(part) for part in self.pooled.parts)
+            pairs = zip(self.pooled.parts, self.pooled.columns, strict=True)
+            parts = (_with_ridge(part, self.series.values[:, own]) for part, own in pairs)
             return self._best(states, Product(tuple(parts)))
         return fit
 
@@ -100,29 +102,37 @@ class Search:
     def by_size(self, most: int) -> dict[int, tuple[Fit[Model], float]]:
         """Each size's fit and BIC, from one state until the BIC stops falling.
 
-        The BIC is infinite where a state has too few steps to be told from an accident.
+        The BIC is infinite where a state has too few steps, and gains too little, to be told from
+        an accident.
         """
         tried: dict[int, tuple[Fit[Model], float]] = {}
         observed = self.series.observed
         for states in range(1, min(most, observed) + 1):
             fit = self.best(states)
-            sound = states == 1 or not self._has_thin_state(fit.state)
-            tried[states] = fit, bic(fit.state, fit.objective, observed) if sound else math.inf
+            score = bic(fit.state, fit.objective, observed)
+            gain = min((earlier for _, earlier in tried.values()), default=math.inf) - score
+            sound = states == 1 or not self._is_accident(fit.state, gain)
+            tried[states] = fit, score if sound else math.inf
             if states - min(tried, key=lambda size: tried[size][1]) >= PATIENCE:
                 break
         return tried
 
-    def _has_thin_state(self, model: Model) -> bool:
+    def _is_accident(self, model: Model, gain: float) -> bool:
         continuous = sum(not part.discrete for part, _ in model.emitters)
         learner = BaumWelch(self.series.values, self.series.joins, model.states)
         steps = learner.expect(model).posteriors.sum(axis=0)
         thin = continuous > 0 and steps.min() < 2 * (continuous + 1)
-        return bool(thin or model.emissions.collapsed.any())
+        return bool((thin and gain < NO_ACCIDENT * continuous) or model.emissions.collapsed.any())
 
 
 def bic(model: Model, log_likelihood: float, observed: int) -> float:
     return model.free_parameters * math.log(observed) - 2 * log_likelihood
 
 
-def _with_ridge(part: Distribution) -> Distribution:
-    return replace(part, ridge=RIDGE) if isinstance(part, Normal | DiagonalNormal) else part
+def _with_ridge(part: Distribution, cells: Matrix) -> Distribution:
+    """The usual variance goes by the distinct values' quartiles, which outliers leave alone."""
+    if not isinstance(part, Normal | DiagonalNormal):
+        return part
+    middle = np.array([np.ptp(np.nanquantile(np.unique(x), [0.25, 0.75])) for x in cells.T])
+    shares = middle[part.spread > 0] ** 2 / part.spread[part.spread > 0]
+    return replace(part, ridge=RIDGE * max(shares.min(initial=1.0), 1e-12))

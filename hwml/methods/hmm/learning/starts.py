@@ -45,9 +45,9 @@ def start(values: Matrix, pooled: Product, states: int, turn: int, seed: int) ->
 
 def _points(values: Matrix, pooled: Product, rng: np.random.Generator) -> Matrix:
     """The steps in coordinates where distance means something. A missing cell is at the centre."""
-    coordinates, rest = [], values
-    for part in pooled.parts:
-        cells, rest = np.hsplit(rest, [part.means.shape[1]])
+    coordinates = []
+    for part, own in zip(pooled.parts, pooled.columns, strict=True):
+        cells = values[:, own]
         if part.name == "categorical":  # A random place for each symbol, and one for none.
             places = rng.standard_normal((part.parameters["p"].shape[1] + 1, SYMBOL_DIMENSIONS))
             places[-1] = 0
@@ -55,11 +55,18 @@ def _points(values: Matrix, pooled: Product, rng: np.random.Generator) -> Matrix
         elif part.name == "von Mises":
             coordinates += [np.cos(cells), np.sin(cells)]
         else:
-            even = {"Poisson": np.sqrt, "gamma": np.log}.get(part.name, np.positive)(cells)
+            even = _evened(part.name, cells)
             moments = column_moments(even)
             coordinates.append((even - moments.mean) / moments.scale)
     points: Matrix = np.nan_to_num(np.hstack(coordinates))
     return points
+
+
+def _evened(family: str, cells: Matrix) -> Matrix:
+    """On a scale where the spread does not grow with the level."""
+    if family == "gamma":  # Zeros are put with the least of the other values.
+        return np.asarray(np.log(np.maximum(cells, cells.min(where=cells > 0, initial=1e300))))
+    return np.sqrt(cells) if family == "Poisson" else cells
 
 
 def _running_mean(points: Matrix, window: int) -> Matrix:

@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from hwml.core.distributions.gamma import Gamma
 from hwml.core.rows import in_memory
 from hwml.core.types import Matrix
 from hwml.data.columns import matching_columns
@@ -20,7 +21,7 @@ from hwml.methods.hmm.model import NamedModel, Symbols, as_number
 from hwml.methods.hmm.options import FitOptions, SequenceOptions
 from hwml.methods.hmm.reading.roles import CALENDAR
 from hwml.methods.hmm.reading.sequences import Sequences, sequences
-from hwml.methods.hmm.reading.symbols import coded, symbols_in
+from hwml.methods.hmm.reading.symbols import coded, symbols_in, with_first_step
 
 FEW_ROWS = 30  # Among more rows than this, words that hardly ever repeat are not symbols.
 
@@ -77,6 +78,8 @@ def for_fitting(sheet: Sheet, options: FitOptions) -> Observations:
 def for_model(sheet: Sheet, options: SequenceOptions, named: NamedModel) -> Observations:
     """The columns that a model names or, failing that, as many as it emits."""
     families, positions = named.families, []
+    if not options.columns and sheet.names != named.columns:
+        sheet = with_first_step(sheet, named.symbols.get(0, ()))
     if named.columns and sheet.named and not options.columns:
         positions = matching_columns(sheet, named.columns)
     found = sequences(sheet, options, positions)
@@ -94,7 +97,17 @@ def for_model(sheet: Sheet, options: SequenceOptions, named: NamedModel) -> Obse
             f"{len(positions):,}: {listed([sheet.names[position] for position in positions])}. "
             "Say which with --columns or --drop."
         )
-    return _observations(found, positions, families, named.symbols, options)
+    data = _observations(found, positions, families, named.symbols, options)
+    for column, (part, _) in enumerate(named.model.emitters):
+        if (
+            isinstance(part, Gamma)
+            and (zeros := in_memory(data.table.values)[:, column] == 0).any()
+        ):
+            raise InputError(
+                f"{data.table.cell(int(zeros.argmax()), column)} is 0, which the model's gamma "
+                "never gives. Add `zero:` to that emission, with each state's probability of 0."
+            )
+    return data
 
 
 def _numbers_first(sheet: Sheet, positions: list[int]) -> list[int]:

@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from hwml.core.types import Array, Vector
-from hwml.data.sheet import as_words
+from hwml.data.sheet import Sheet, as_words, numbered
 from hwml.errors import InputError, listed
 from hwml.methods.hmm.model import as_number
 
@@ -34,6 +35,18 @@ def coded(cells: Array, symbols: Sequence[str], place: Callable[[int], str]) -> 
             f"model's symbols: {listed(symbols)}. Correct it, or add it to the model."
         )
     return codes
+
+
+def with_first_step(sheet: Sheet, symbols: Sequence[str]) -> Sheet:
+    """A lone column of words whose heading is one of the model's symbols has no heading."""
+    heading = sheet.names[0]
+    lone = sheet.named and len(sheet.names) == len(sheet.words) == 1
+    if not (lone and _coder(symbols)(heading) >= 0):
+        return sheet
+    lines = sheet.origin.lines
+    origin = replace(sheet.origin, lines=None if lines is None else np.append(lines[0] - 1, lines))
+    words = np.append(heading, sheet.words[0])
+    return Sheet(origin, numbered(1), False, np.empty((len(words), 0)), {0: words})
 
 
 def _coder(symbols: Sequence[str]) -> Callable[[str], float]:

@@ -9,10 +9,12 @@ import numpy as np
 from hwml.core.blocks import BLOCK_CELLS, over_rows
 from hwml.core.memory import require_memory
 from hwml.core.threads import in_threads
-from hwml.core.types import Array, Indices, Matrix
+from hwml.core.types import Array, Indices, Matrix, Vector
 from hwml.errors import counted
 from hwml.methods.hmm.chain import Chain
 from hwml.methods.hmm.recursions import logarithmic, scaled, viterbi
+
+LONG = 50_000  # Steps that repay compiling the loops anew for each number of states.
 
 Density = Callable[[Matrix], Matrix]
 """From a block of steps to its (K, steps) log-likelihoods under each state."""
@@ -50,6 +52,12 @@ class Trellis:
         self.work = 2 * passes * len(values) * states * (states + 2)
         self.lattice, self.forward = (np.empty((len(values), states)) for _ in range(2))
         self.backward = np.zeros((len(values) + 1, states))
+        self.ones = self._unrolling(np.ones(states))
+
+    def _unrolling(self, by_state: Vector) -> scaled.Start:
+        """A tuple's length is part of its type, so the compiler unrolls the loops over it."""
+        unrolled = self.states < viterbi.MANY and len(self.values) >= LONG
+        return tuple(by_state.tolist()) if unrolled else by_state
 
     def smooth(self, chain: Chain, density: Density) -> Smoothed:
         """Forward-backward. The posteriors last until the next call of this method."""
@@ -61,7 +69,8 @@ class Trellis:
         log_initial, log_transitions = chain.logs()
         path = np.empty(len(self.values), np.intp)
         search = viterbi.best_path.sized(self.work / 2)
-        score = search(self.forward, log_initial, log_transitions.T.copy(), self.joins, path)
+        first = self._unrolling(log_initial)
+        score = search(self.forward, first, log_transitions.T.copy(), self.joins, path)
         return path, peaks + score
 
     def _fill(self, lattice: Matrix, density: Density, exponentiate: bool = False) -> float:
@@ -70,12 +79,12 @@ class Trellis:
         floor = math.log(scaled.CUTOFF / 2) if exponentiate else -math.inf
 
         def step(block: Matrix, out: Matrix) -> float:
-            peaks = subtract_peaks(np.ascontiguousarray(density(block)), floor, out)
+            peaks = subtract_peaks(np.ascontiguousarray(density(block)), floor, self.ones, out)
             if exponentiate:
                 np.exp(out, out=out)
             return peaks
 
-        return over_rows(self.values, step, lattice, width=2 * self.states + self.values.shape[1])
+        return over_rows(self.values, step, lattice, width=self.states)
 
     def _scaled(self, chain: Chain, density: Density) -> Smoothed | None:
         """None where the range of a float is not enough to be exact."""
@@ -83,16 +92,16 @@ class Trellis:
         suited = scaled.narrow_sweep if self.states < viterbi.MANY else scaled.wide_sweep
         sweep, combine = suited.sized(self.work), scaled.combine.sized(self.work)
         transitions = np.ascontiguousarray(chain.transitions)
-        into, ones = transitions.T.copy(), np.ones(self.states)
+        into, initial = transitions.T.copy(), self._unrolling(chain.initial)
 
         def one_way(back: int) -> float:
             if back:
-                return sweep(self.lattice, transitions, ones, self.joins, 1, self.backward)
-            return sweep(self.lattice, into, chain.initial, self.joins, 0, self.forward)
+                return sweep(self.lattice, transitions, self.ones, self.joins, 1, self.backward)
+            return sweep(self.lattice, into, initial, self.joins, 0, self.forward)
 
         def meet(later: Matrix, forward: Matrix, ends: Array, posteriors: Matrix) -> Matrix:
             np.matmul(later, into, out=posteriors)
-            combine(forward, ends, posteriors)
+            combine(forward, ends, self.ones, posteriors)
             return np.asarray(np.dot(forward.T, later))  # `@` holds the GIL for a small result.
 
         # Neither sweep needs the other, so a long job gives each a core.

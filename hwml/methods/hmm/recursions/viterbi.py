@@ -5,7 +5,8 @@ import math
 import numpy as np
 
 from hwml.core.compiled import kernel
-from hwml.core.types import Array, Indices, Matrix, Vector
+from hwml.core.types import Array, Indices, Matrix
+from hwml.methods.hmm.recursions.scaled import Start
 
 FAR = -1e4  # Scores are brought back to 0 from here, so that their differences keep their digits.
 MANY = 8  # States from which vector instructions pay.
@@ -13,14 +14,14 @@ MANY = 8  # States from which vector instructions pay.
 
 @kernel
 def best_path(
-    lattice: Matrix, log_initial: Vector, log_into: Matrix, joins: Array, path: Indices
+    lattice: Matrix, log_initial: Start, log_into: Matrix, joins: Array, path: Indices
 ) -> float:
     """Fill in `path` from log-likelihoods of at most 0, and return its log probability.
 
     The lattice ends as the best score of any path to each state. No pointers are kept: the way
     back repeats the comparison for the one state that needs it. Of equal states, the first wins.
     """
-    n, states = lattice.shape
+    n, states = len(lattice), len(log_initial)
     log_probability = 0.0
     for t in range(n):
         peak = -math.inf
