@@ -15,16 +15,14 @@ from hwml.data.table import Table
 from hwml.errors import InputError, counted, listed, suggestion
 from hwml.methods.mcmc import finite
 from hwml.methods.mcmc.options import ChainOptions
+from hwml.methods.mcmc.typed_matrix import ROUNDED, with_fractions
 from hwml.methods.outcome import Outcome
 
 MOST_STATES = 10_000
-ROUNDED = 0.0201  # How far from 1 the rounding of its entries may leave a row's sum.
 
 
 def chain(sheet: Sheet, options: ChainOptions) -> Outcome:
-    if 0 in sheet.words.keys() - sheet.faults.keys():
-        sheet = replace(sheet, row_names=0)
-    table = select(sheet, options)
+    table = select(_with_state_column(with_fractions(sheet)), options, marginalizes=True)
     names, order = _states(table)
     transitions, choices = _transitions(table, names, order)
     start = _start(options.start, names)
@@ -60,6 +58,13 @@ def chain(sheet: Sheet, options: ChainOptions) -> Outcome:
     return Outcome(metrics, arrays, choices=choices, origin=table.origin)
 
 
+def _with_state_column(sheet: Sheet) -> Sheet:
+    """A first column names the rows if it holds words, or repeats the other columns' headings."""
+    words = 0 in sheet.words.keys() - sheet.faults.keys()
+    repeats = sheet.named and sorted(sheet.text(0).tolist()) == sorted(sheet.names[1:])
+    return replace(sheet, row_names=0) if words or repeats else sheet
+
+
 def _states(table: Table) -> tuple[list[str], list[int]]:
     """The states' names in the rows' order, and the column that belongs to each."""
     n, width = table.shape
@@ -80,8 +85,12 @@ def _states(table: Table) -> tuple[list[str], list[int]]:
 def _transitions(
     table: Table, names: Sequence[str], order: list[int]
 ) -> tuple[Matrix, tuple[str, ...]]:
-    """Probabilities, percentages or counts, as rows that sum to 1."""
-    cells = in_memory(table.values)
+    """Probabilities, percentages or counts, as rows that sum to 1.
+
+    An empty cell is 0 where the rest of its row leaves it nothing else to be.
+    """
+    given = in_memory(table.values)
+    cells = np.nan_to_num(given) if table.incomplete else given
     for row, column in np.argwhere(cells < 0)[:1]:
         raise InputError(f"{table.cell(row, column)} is negative, which no transition can be.")
     sums, whole = cells.sum(axis=1), bool((cells == np.rint(cells)).all())
@@ -90,6 +99,8 @@ def _transitions(
         return bool((np.abs(totals / one - 1) <= ROUNDED).all())
 
     if not (near(sums, 1) or near(sums, 100)):
+        for row, column in np.argwhere(np.isnan(given))[:1]:
+            raise InputError(f"{table.cell(row, column)} is missing. Write 0 for no such move.")
         if near(cells.sum(axis=0), 1) or near(cells.sum(axis=0), 100):
             raise InputError(
                 f"{table.origin.name}: the columns each add up to a whole, but the rows do not. "

@@ -63,6 +63,9 @@ def test_the_long_run_is_that_of_a_high_power(targets):
         "dry wet\n90 10\n50 50\n",
         "dry,wet\n18,2\n3,3\n",
         "dry,0.9,0.1\nwet,0.5,0.5\n",
+        "dry,9/10,1/10\nwet,1/2,1/2\n",
+        ",dry,wet\ndry,90%,10%\nwet,50%,50%\n",
+        "dry;wet\n0,9;0,1\n1/2;1/2\n",
     ],
 )
 def test_names_percentages_and_counts_are_read(text):
@@ -73,11 +76,34 @@ def test_names_percentages_and_counts_are_read(text):
 
 
 @pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("1/2 1/2\n1/4 3/4\n", [[2, 2], [1, 3]]),
+        ("0 1\n1/2 1/2\n", [[0, 4], [2, 2]]),
+        ("1/2 1/2\n0 1\n", [[2, 2], [0, 4]]),
+        ("state,0,1\n0,25%,75%\n1,1/2,1/2\n", [[1, 3], [2, 2]]),
+        ("1/4 1/4 1/2\n.5 .5 0\n0 0 1\n", [[1, 1, 2], [2, 2, 0], [0, 0, 4]]),
+        ("from,a,b,c\na,.5,.5,\nb,,1/2,1/2\nc,1,,\n", [[2, 2, 0], [0, 2, 2], [4, 0, 0]]),
+    ],
+)
+def test_fractions_and_empty_cells_are_read(text, expected):
+    Path("typed.txt").write_text(text)
+    np.testing.assert_array_equal(4 * chain("typed.txt").arrays["transitions"], expected)
+
+
+def test_a_mistyped_fraction_is_named():
+    Path("typed.csv").write_text("a,b\n1/2,1/2\n1/2,1/x\n")
+    with pytest.raises(hwml.InputError, match="line 3: '1/x' is not a number"):
+        chain("typed.csv")
+
+
+@pytest.mark.parametrize(
     ("matrix", "options", "cause"),
     [
         ([[0.9, 0.5], [0.1, 0.5]], {}, "--transpose"),
         ([[0.9, 0.1], [0.5, 0.4]], {}, "state 2 add up to 0.9"),
         ([[90, 10], [0, 0]], {}, "state 2 add up to 0"),
+        ([[3, np.nan], [1, 2]], {}, "Write 0"),
         ([[1.5, -0.5], [0.5, 0.5]], {}, "negative"),
         ([[0.5, 0.5, 0], [0.5, 0.5, 0]], {}, "2 × 3"),
         (np.eye(2), {"start": "3"}, "no state '3'"),
