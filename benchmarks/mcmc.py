@@ -70,22 +70,31 @@ def two_modes(point):
     return -0.5 * (abs(x) - 5) ** 2 + math.log1p(math.exp(-10 * abs(x)))
 
 
+def three_normals(point):
+    x, y, z = point.tolist()
+    return -0.5 * (x * x + y * y + z * z)
+
+
 def python_density(rng, scale, folder):
-    """The same proposal and the same number of calls."""
+    """The same proposal and the same number of calls, of densities that cost almost nothing."""
+    for density, d, step in ((two_modes, 1, 5.0), (three_normals, 3, 1.4)):
+        yield _equal_calls_race(density, d, step, int(2000 * scale), int(200 * scale), seed_of(rng))
+
+
+def _equal_calls_race(density, d, step, burn_in, draws, seed):
     import emcee
 
-    burn_in, draws, seed = int(2000 * scale), int(200 * scale), seed_of(rng)
-
     def ours():
-        options = {"step": 5, "start": 0, "chains": 50, "burn_in": burn_in, "draws": draws}
-        return hwml.run("mcmc", density=two_modes, seed=seed, **options).metrics["sd"][0]
+        options = {"step": step, "start": [0] * d, "chains": 50, "burn_in": burn_in, "draws": draws}
+        return hwml.run("mcmc", density=density, seed=seed, **options).metrics["sd"][0]
 
     def peer():
-        sampler = emcee.EnsembleSampler(50, 1, two_modes, moves=emcee.moves.GaussianMove(25.0))
-        sampler.run_mcmc(np.zeros((50, 1)), burn_in + draws, skip_initial_state_check=True)
-        return sampler.get_chain(discard=burn_in).std()
+        sampler = emcee.EnsembleSampler(50, d, density, moves=emcee.moves.GaussianMove(step**2))
+        sampler.run_mcmc(np.zeros((50, d)), burn_in + draws, skip_initial_state_check=True)
+        return sampler.get_chain(discard=burn_in)[:, :, 0].std()
 
-    return Race(f"Metropolis on a Python density, 50 × {burn_in + draws:,}", ours, {"emcee": peer})
+    job = f"Metropolis on a {d}-D Python density, 50 × {burn_in + draws:,}"
+    return Race(job, ours, {"emcee": peer})
 
 
 def regression(point, table):

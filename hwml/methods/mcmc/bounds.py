@@ -2,9 +2,15 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
 
 from hwml.core.types import Array, Vector
 from hwml.methods.mcmc.metropolis import LogDensity
+
+FAR = 1e6  # Measuring from an end this far off would round away the digits of a value near 0.
+ROUNDING_STEPS = 1000  # A value so few floats from an end cannot be told from it.
 
 
 @dataclass(frozen=True)
@@ -15,8 +21,15 @@ class Range:
     low: float
     high: float
 
+    @cached_property
+    def loose(self) -> bool:
+        """Whether its ends are far off on both sides, and so are best kept as plain walls."""
+        return self.low < -FAR and self.high > FAR
+
     def value(self, free: float) -> tuple[float, float]:
         """The parameter for any real number, and the log of that map's derivative."""
+        if self.loose:
+            return free, 0.0
         if self.high == math.inf:
             return self.low + math.exp(min(free, 700)), free
         if self.low == -math.inf:
@@ -29,11 +42,21 @@ class Range:
 
     def free(self, value: float) -> float:
         """The inverse of `value`."""
+        if self.loose:
+            return value
         if self.high == math.inf:
             return math.log(value - self.low)
         if self.low == -math.inf:
             return math.log(self.high - value)
         return math.log(value - self.low) - math.log(self.high - value)
+
+    def at_ends(self, values: Array) -> dict[float, float]:
+        """For each finite end, the share of the values that are as near it as rounding allows."""
+        return {
+            end: float(np.mean(np.abs(values - end) <= ROUNDING_STEPS * math.ulp(end)))
+            for end in (self.low, self.high)
+            if math.isfinite(end)
+        }
 
 
 Bounds = tuple[Range, ...]
@@ -46,7 +69,7 @@ def freed(log_density: LogDensity, bounds: Bounds) -> LogDensity:
         point, log_jacobian = free.copy(), 0.0
         for bound in bounds:
             value, slope = bound.value(free.item(bound.index))
-            if not bound.low < value < bound.high:  # Rounded onto an end.
+            if not bound.low < value < bound.high:  # Rounded onto an end, or past a wall.
                 return -math.inf
             point[bound.index] = value
             log_jacobian += slope

@@ -3,12 +3,12 @@
 This is the only user code that hwml executes.
 """
 
-import math
 import sys
 import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from inspect import isfunction, signature
+from math import inf, nan
 from pathlib import Path
 from runpy import run_path
 from typing import Any
@@ -83,17 +83,16 @@ def checked(function: Callable[..., Any], table: Matrix | None, names: Sequence[
 
     def log_density(point: Vector) -> float:
         try:
-            # It is given a copy, which it is free to overwrite.
-            value = function(point.copy()) if table is None else function(point.copy(), table)
+            value = function(point) if table is None else function(point, table)
         except (Exception, SystemExit) as error:
             # How the `math` module says what NumPy says with NaN.
             if isinstance(error, OverflowError) or str(error) == "math domain error":
-                return math.nan
+                return nan
             hint = ARRAYS * isinstance(error, IndexError | AttributeError)
             raise InputError(
                 f"At {described(names, point)}, the density {_raised(error, file)}.{hint}"
             ) from error
-        if isinstance(value, float) and value != math.inf:
+        if isinstance(value, float) and value != inf:
             return float(value)
         return _number(value, names, point)
 
@@ -102,7 +101,7 @@ def checked(function: Callable[..., Any], table: Matrix | None, names: Sequence[
 
 def _number(value: object, names: Sequence[str], point: Vector) -> float:
     array = np.asarray(value)
-    if array.size == 1 and array.dtype.kind in "fiu" and array.item() != math.inf:
+    if array.size == 1 and array.dtype.kind in "fiu" and array.item() != inf:
         return float(array.item())
     what = f"{array.size:,} values (sum them)" if array.size > 1 else repr(value)
     raise InputError(

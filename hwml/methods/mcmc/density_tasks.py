@@ -16,7 +16,7 @@ from hwml.methods.mcmc.metropolis import Walker, advance, burn_in, two_modes
 from hwml.methods.mcmc.options import MetropolisOptions, TemperingOptions
 from hwml.methods.mcmc.parameters import described, one_each
 from hwml.methods.mcmc.sampling import Sampled, Sampler, sample, streams
-from hwml.methods.mcmc.scouts import missed_mode
+from hwml.methods.mcmc.scouts import missed_mode, rival_modes
 from hwml.methods.mcmc.summary import distrusted, length_of, sampled_outcome
 from hwml.methods.mcmc.target import Target, target_of, walkers
 from hwml.methods.mcmc.tuning import MOST_ROUNDS, SWEEPS, approach, tune
@@ -24,6 +24,7 @@ from hwml.methods.outcome import Outcome
 
 CURVE_POINTS = 400
 FEWEST_TO_TUNE = 100
+MOST_AT_AN_END = 0.002  # Of the draws. A density of 1/x puts 1% there.
 
 
 @user_code()
@@ -54,6 +55,7 @@ def metropolis(sheet: Sheet | None, options: MetropolisOptions) -> Outcome:
         | own
         | sampled_outcome(sampled, target.names, length, f"{remedy}.")
         | (_scouted(target, sampled, rngs[0]) if tuned and not options.start else Outcome())
+        | _piled_up(target, sampled.draws)
         | _undefined(sum(walker.undefined for walker in sampled.states) / proposals)
         | _curve(target, sampled.draws)
     )
@@ -65,7 +67,9 @@ def tempering(sheet: Sheet | None, options: TemperingOptions) -> Outcome:
     d, rngs = len(target.names), streams(options.seed, options.chains)
     length = length_of(options, burn_in=500 + 500 * d, draws=1000 + 1000 * d)
     modes = _nearest_modes(target, walkers(target, options, rngs, np.eye(d)), rngs)
-    frame = ladders.frame_around(modes, options.reach)
+    peaks = np.array([mode.point for mode in modes] + rival_modes(target, modes, 1.0, rngs[0]))
+    target.reported(peaks[None])  # Refuses a density that rises for ever.
+    frame = ladders.frame_around(peaks, [mode.factor for mode in modes], options.reach)
     rungs = frame.rungs if options.temperatures == "auto" else options.temperatures
     burn, move = (partial(f, target.log_density, frame) for f in (ladders.tune, ladders.advance))
     sampler = Sampler(burn, move, target.across, target.reported, d)
@@ -86,6 +90,7 @@ def tempering(sheet: Sheet | None, options: TemperingOptions) -> Outcome:
         target.read
         | own
         | sampled_outcome(sampled, target.names, length, "Raise --temperatures and --burn-in.")
+        | _piled_up(target, sampled.draws)
         | _undefined(sum(ladder.undefined for ladder in ended) / sweeps)
         | _curve(target, sampled.draws)
     )
@@ -105,9 +110,20 @@ def _nearest_modes(target: Target, starts: list[Walker], rngs: Sequence[Generato
         return approach(target.log_density, chain[0], MOST_ROUNDS * SWEEPS, chain[1])[0]
 
     chains = [(start, rng.spawn(1)[0]) for start, rng in zip(starts, rngs, strict=True)]
-    modes = list(target.across(climb, chains))
-    target.reported(np.array([[mode.point for mode in modes]]))
-    return modes
+    return list(target.across(climb, chains))
+
+
+def _piled_up(target: Target, draws: Array) -> Outcome:
+    """Rounding cuts off an endless pile at a bound, and the chains then agree on what is left."""
+    for bound in target.bounds:
+        for end, share in bound.at_ends(draws[:, :, bound.index]).items():
+            if share > MOST_AT_AN_END:
+                return distrusted(
+                    f"The draws of {target.names[bound.index]} pile up at {end:g}, closer than "
+                    "rounding can follow. The density may have no finite total there: give it a "
+                    "prior that falls off sooner."
+                )
+    return Outcome()
 
 
 def _undefined(share: float) -> Outcome:
@@ -126,7 +142,8 @@ def _curve(target: Target, draws: Array) -> Outcome:
     grid, width = np.linspace(low, high, CURVE_POINTS, endpoint=False, retstep=True)
     grid += width / 2
     log_density = walled(target.own, target.bounds)
-    heights = np.nan_to_num([log_density(x) for x in grid[:, None]], nan=-np.inf, neginf=-np.inf)
+    heights = np.array([log_density(x) for x in grid[:, None].copy()])
+    heights = np.nan_to_num(heights, nan=-np.inf, neginf=-np.inf)
     if not (width > 0 and np.isfinite(heights.max())):
         return Outcome()
     density = np.exp(heights - heights.max())

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from hwml.core.threads import in_threads
-from hwml.core.types import Array, Matrix, Vector
+from hwml.core.types import Array, Indices, Matrix, Vector
 
 MOST_R_HAT = 1.01
 LEAST_ESS = 400
@@ -78,14 +78,24 @@ def split(chains: Matrix) -> Matrix:
 
 
 def normal_scores(chains: Matrix) -> Matrix:
-    """The normal quantile of each draw's rank among all of them. Ties share their mean rank."""
-    order = np.argsort(chains, axis=None)
-    ordered = chains.ravel()[order]
-    edges = np.flatnonzero(np.concatenate([[True], ordered[1:] != ordered[:-1], [True]]))
-    ranks = (edges[:-1] + edges[1:] + 1) / 2
-    scores = np.empty(chains.size)
-    scores[order] = np.repeat(ndtri((ranks - 3 / 8) / (chains.size + 1 / 4)), np.diff(edges))
-    return scores.reshape(chains.shape)
+    """The normal quantile of each draw's rank among all of them. Ties share their mean rank.
+
+    A random walk repeats most of its draws, so each run of repeats is ranked as one.
+    """
+    runs = _run_edges(chains.ravel())
+    values, repeats = chains.ravel()[runs[:-1]], np.diff(runs)
+    order = np.argsort(values)
+    ties = _run_edges(values[order])
+    below = np.append(0, np.cumsum(repeats[order]))[ties]
+    ranks = (below[:-1] + below[1:] + 1) / 2
+    scores = np.empty(len(values))
+    scores[order] = np.repeat(ndtri((ranks - 3 / 8) / (chains.size + 1 / 4)), np.diff(ties))
+    return np.repeat(scores, repeats).reshape(chains.shape)
+
+
+def _run_edges(values: Vector) -> Indices:
+    """Where each run of equal values starts, and where the last one ends."""
+    return np.flatnonzero(np.concatenate([[True], values[1:] != values[:-1], [True]]))
 
 
 def r_hat(chains: Matrix) -> float:

@@ -41,9 +41,8 @@ class Units:
 
     def states(self, parameters: Matrix, fixed: Vector) -> Matrix:
         states = np.tile(fixed, (len(parameters), 1))
-        states[:, self.learned] = (parameters - self.offset[self.learned]) / self.scale[
-            self.learned
-        ]
+        offset, scale = self.offset[self.learned], self.scale[self.learned]
+        states[:, self.learned] = (parameters - offset) / scale
         return states
 
 
@@ -150,6 +149,5 @@ def _choices(options: GibbsOptions) -> tuple[str, ...]:
     sd = "as given" if options.prior_sd else "each column's range"
     prior = f"The centres' prior mean is {mean}, and their prior sd is {sd}."
     noise = "Each column's sd about a centre is learned, and the components share it."
-    return (prior,) * (not (options.prior_mean and options.prior_sd)) + (noise,) * (
-        not options.noise_sd
-    )
+    pinned = bool(options.prior_mean and options.prior_sd)
+    return (prior,) * (not pinned) + (noise,) * (not options.noise_sd)

@@ -1,7 +1,7 @@
 """Random-walk Metropolis-Hastings (docs/theory/chains.md), and the built-in target.
 
-One loop serves a Python density, where a point is an array, and the built-in one, where a point
-is a number and the loop is compiled.
+One loop serves every density. Its point is an array or a number, and it is compiled for the
+built-in density.
 """
 
 import math
@@ -16,6 +16,8 @@ from hwml.core.compiled import inlined, kernel
 from hwml.core.types import Array, Matrix, Vector
 
 LogDensity: TypeAlias = Callable[[Vector], float]
+"""It may overwrite its argument, as users' functions do: pass a point that is not used again."""
+Ended: TypeAlias = tuple[float, int, int]  # The last height; proposals accepted, and NaN.
 
 
 @dataclass(frozen=True)
@@ -37,9 +39,7 @@ def advance(
         loop = _walk_two_modes.sized(5 * steps)
         ended = loop(walker.point.item(), walker.height, walker.factor.item(), rng, path[:, 0])
     else:
-        moves = rng.standard_normal(path.shape) @ walker.factor.T
-        slack = rng.standard_exponential(steps).tolist()
-        ended = _walk(log_density, walker.point, walker.height, moves, slack, path)
+        ended = _walk_in_python(log_density, walker, rng, path)
     height, accepted, undefined = ended
     counts = walker.accepted + accepted, walker.undefined + undefined
     return Walker(path[-1].copy(), height, walker.factor, *counts), path
@@ -53,25 +53,40 @@ def burn_in(
     return replace(walker, accepted=0, undefined=0), path
 
 
+def _walk_in_python(log_density: LogDensity, walker: Walker, rng: Generator, path: Matrix) -> Ended:
+    """A lone parameter walks as a number, as adding two arrays costs as much as a plain density."""
+    moves = rng.standard_normal(path.shape) @ walker.factor.T
+    slack = rng.standard_exponential(len(path)).tolist()
+    if len(walker.point) > 1:
+        return _walk(log_density, walker.point, walker.height, moves, slack, path)
+
+    def of_number(x: float) -> float:
+        point = np.empty(1)
+        point[0] = x
+        return log_density(point)
+
+    start = walker.point.item()
+    return _walk(of_number, start, walker.height, moves[:, 0].tolist(), slack, path[:, 0])
+
+
 @inlined
 def _walk(
     log_density: Callable[[Any], float],
     point: Any,
     height: float,
-    moves: Array,
+    moves: Array | list[float],
     slack: Vector | list[float],
     path: Array,
-) -> tuple[float, int, int]:
+) -> Ended:
     """Accept each move with probability min(1, p(proposal) / p(point)), and none to a NaN.
 
     The slack is -log u for u uniform, which is a standard exponential.
     """
     accepted = undefined = 0
-    for t in range(len(moves)):
-        proposal = point + moves[t]
-        proposed = log_density(proposal)
+    for t, move in enumerate(moves):
+        proposed = log_density(point + move)
         if height - proposed < slack[t]:
-            point, height = proposal, proposed
+            point, height = point + move, proposed
             accepted += 1
         elif proposed != proposed:
             undefined += 1
@@ -93,8 +108,6 @@ def _two_modes(x: float) -> float:
 
 
 @kernel
-def _walk_two_modes(
-    x: float, height: float, step: float, rng: Generator, path: Vector
-) -> tuple[float, int, int]:
+def _walk_two_modes(x: float, height: float, step: float, rng: Generator, path: Vector) -> Ended:
     moves = step * rng.standard_normal(len(path))
     return _walk(_two_modes, x, height, moves, rng.standard_exponential(len(path)), path)

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.random import Generator
 
 from hwml.core.rows import in_memory
+from hwml.core.threads import in_threads
 from hwml.core.types import Array, Matrix, Vector
 from hwml.core.workers import spread
 from hwml.data.selection import select
@@ -52,19 +53,21 @@ class Target:
         if endless := [self.names[j] for j in np.flatnonzero(~(sizes < ENDLESS))]:
             raise InputError(
                 f"The density does not fall off in {listed(endless)}, so it is no distribution. "
-                "Check that it uses every parameter and has the right sign, or add a prior or "
-                "--bounds."
+                "Check that it returns the logarithm, uses every parameter and has the right "
+                "sign, or add a prior or --bounds."
             )
         return points
 
     def across(self, work: Callable[[Any], Any], chains: Sequence[Any]) -> Iterator[Any]:
-        """Run the chains on the user's workers, unless they are compiled and so too brief."""
+        """Run the chains on the user's workers, or on threads if they are compiled."""
 
         def as_user_code(chain: Any) -> Any:
             with user_code():
                 return work(chain)
 
-        return map(work, chains) if self.log_density is two_modes else spread(as_user_code, chains)
+        if self.log_density is two_modes:
+            return in_threads(work, chains)
+        return spread(as_user_code, chains)
 
 
 def target_of(sheet: Sheet | None, options: DensityOptions, *, free: bool) -> Target:
@@ -110,7 +113,7 @@ def walkers(
             _found_start(target, 2 * (stratum + rng.random(d)) / len(rngs) - 1, rng)
             for stratum, rng in zip(strata, rngs, strict=True)
         ]
-    return [Walker(point, log_density(point), factor) for point in points]
+    return [Walker(point, log_density(point.copy()), factor) for point in points]
 
 
 def _given_start(target: Target, point: Vector) -> Vector:
@@ -120,7 +123,7 @@ def _given_start(target: Target, point: Vector) -> Vector:
                 f"--start puts {target.names[bound.index]} at {point[bound.index]:g}, which is "
                 f"not strictly between its --bounds {bound.low:g} and {bound.high:g}."
             )
-    if not math.isfinite(height := target.own(point)):
+    if not math.isfinite(height := target.own(point.copy())):
         raise InputError(
             f"The log density is {_word(height)} at the start, {described(target.names, point)}. "
             "Give a --start where the density is positive."
@@ -133,7 +136,7 @@ def _found_start(target: Target, first: Vector, rng: Generator) -> Vector:
     free = START_WIDTH * first
     for tried in range(START_TRIES):
         point = bounded(free, target.bounds)
-        if math.isfinite(height := walled(target.own, target.bounds)(point)):
+        if math.isfinite(height := walled(target.own, target.bounds)(point.copy())):
             return free if target.free else point
         scale = START_WIDTH * 10 ** (rng.uniform(-6, 6) * tried / START_TRIES)
         free = scale * rng.uniform(-1, 1, len(free))

@@ -46,13 +46,12 @@ class Ladder:
     undefined: int = 0  # The first rung's proposals at which the density was NaN.
 
 
-def frame_around(modes: Sequence[Walker], reach: float) -> Frame:
-    """A reference that covers all the modes found, and `reach` times their width around them."""
-    points = np.array([mode.point for mode in modes])
+def frame_around(points: Matrix, factors: Sequence[Matrix], reach: float) -> Frame:
+    """A reference that covers the modes at `points`, and `reach` times their width around them."""
     # A square root of the mean local covariance, without squaring its condition number.
-    local = np.linalg.qr(np.vstack([mode.factor.T for mode in modes])).R.T / math.sqrt(len(modes))
+    local = np.linalg.qr(np.hstack(factors).T).R.T / math.sqrt(len(factors))
     apart = np.linalg.solve(local, (points - points.mean(axis=0)).T)
-    spread, turn = np.linalg.eigh(apart @ apart.T / len(modes))
+    spread, turn = np.linalg.eigh(apart @ apart.T / len(points))
     return Frame(points.mean(axis=0), local @ turn, np.sqrt(reach**2 + 4 * np.maximum(spread, 0)))
 
 

@@ -93,9 +93,9 @@ def _sweeps(
         moves = (walker.factor * (AXIS_STEP * lengths * rng.standard_normal(d))).T
         taken = np.zeros(d)
         for axis, slack in enumerate(rng.standard_exponential(d)):
-            proposed = log_density(proposal := point + moves[axis])
+            proposed = log_density(point + moves[axis])
             if height - proposed < slack:
-                point, height, taken[axis] = proposal, proposed, 1
+                point, height, taken[axis] = point + moves[axis], proposed, 1
         lengths *= np.exp(1.5 * (taken - AXIS_ACCEPTANCE))
         path[sweep] = point
     return Walker(point, height, walker.factor * lengths), np.diag(lengths), path

@@ -118,14 +118,24 @@ def test_an_undefined_region_is_avoided_and_reported(log):
     assert "--bounds" in result.metrics["warnings"][0]
 
 
-def test_a_density_may_overwrite_its_point_but_not_the_table():
+@pytest.mark.parametrize("bounds", ["", "-9:9"])
+@pytest.mark.parametrize("names", ["a", "a,b"])
+@pytest.mark.parametrize(
+    "options", [{"draws": "auto"}, {"start": 1}, {"step": 2}, {"method": "tempering"}]
+)
+def test_a_density_may_overwrite_its_point(options, names, bounds):
     def scribbling(point):
         value = normal(point)
         point[:] = 99
         return value
 
-    runs = [hwml.run("mcmc", density=f, names="a", **SHORT) for f in (normal, scribbling)]
-    assert runs[0].metrics == runs[1].metrics
+    options = SHORT | options | {"names": names, "bounds": bounds}
+    tidy, untidy = (hwml.run("mcmc", density=f, **options) for f in (normal, scribbling))
+    assert tidy.metrics == untidy.metrics
+    np.testing.assert_equal(dict(tidy.arrays), dict(untidy.arrays))
+
+
+def test_a_density_may_not_overwrite_the_table():
     table = np.ones((3, 1))
     with pytest.raises(hwml.InputError, match="read-only"):
         hwml.run("mcmc", table, density=lambda x, rows: rows.fill(0), names="a")

@@ -74,6 +74,23 @@ def test_the_same_check_fails_without_the_jacobian(monkeypatch):
     assert bounded_errors() > MOST_ERRORS
 
 
+@pytest.mark.parametrize("ends", ["-1e15:", ":1e20", "-1e308:1e308"])
+def test_a_far_off_bound_costs_no_digits(ends):
+    result = hwml.run("mcmc", density=lambda x: -((x[0] - 3) ** 2) / 2, names="a", bounds=ends)
+    assert result.metrics["converged"] is True
+    assert errors(result.arrays["draws"], 3, 1) < MOST_ERRORS
+
+
+@pytest.mark.parametrize("method", ["mh", "tempering"])
+@pytest.mark.parametrize(("shape", "trusted"), [(0, False), (0.5, True)])
+@pytest.mark.parametrize("end", [0, 1])
+def test_an_endless_pile_at_a_bound_is_not_trusted(method, shape, trusted, end):
+    gamma = lambda x: (shape - 1) * math.log(x[0] - end) - x[0]  # noqa: E731
+    metrics = hwml.run("mcmc", method=method, density=gamma, names="a", bounds=f"{end}:").metrics
+    assert metrics["converged"] is trusted
+    assert (f"pile up at {end}" in metrics["verdict"]) is not trusted
+
+
 def normal_errors():
     result = hwml.run("mcmc", density=lambda x: -(x[0] ** 2) / 2, start=0, step=2.4, draws=5000)
     return errors(result.arrays["draws"], 0, 1)

@@ -56,3 +56,13 @@ def test_respacing_moves_rungs_towards_the_refusals():
     betas = np.array([1, 0.1, 0.01, 0])
     np.testing.assert_allclose(tempering.respaced(betas, np.full(3, 0.4)), betas)
     assert (tempering.respaced(betas, np.array([0.9, 0.1, 0.1]))[1:3] > 0.1).all()
+
+
+def test_a_mode_that_mh_reports_as_missed_gets_its_weight():
+    def density(point):
+        return np.logaddexp(-50 * point[0] ** 2, -50 * (point[0] - 50) ** 2)
+
+    assert "missed another mode" in hwml.run("mcmc", density=density, names="x").metrics["verdict"]
+    result = hwml.run("mcmc", method="tempering", density=density, names="x")
+    assert result.metrics["converged"] is True
+    assert errors(result.arrays["draws"], 25, 25.0002) < MOST_ERRORS
