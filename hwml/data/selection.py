@@ -99,7 +99,7 @@ def table_of(sheet: Sheet, positions: list[int], accounted: Collection[int] = ()
             raise InputError(
                 sheet.faults.get(position)
                 or f"{name}: column '{sheet.names[position]}' holds words, not numbers. "
-                "Leave it out, or give it to --labels."
+                "Leave it out."
             )
     if not positions:
         raise InputError(f"{name} has no column of numbers to use. `hwml inspect` shows it.")

@@ -16,7 +16,7 @@ import h5py
 import numpy as np
 
 from hwml.core.types import Array, Matrix
-from hwml.data.readers.on_disk import Source, as_floats, mapped_block, require_disk
+from hwml.data.readers.on_disk import Source, as_floats, read_block, require_disk
 from hwml.errors import InputError
 
 TILE_CELLS = 2**22
@@ -67,7 +67,7 @@ class _Tiles:
                     self.file.flush()
                     self.unpacked.add((top, left))
         offset = (left * n + start * width) * dtype.itemsize
-        return mapped_block(self.file, offset, (stop - start, width), dtype)
+        return read_block(self.file, offset, (stop - start, width), dtype)
 
     def _unpack(self, rows: slice, columns: slice) -> Array:
         self.rows.file.open().close()

@@ -3,7 +3,6 @@
 Nothing here holds the input open, so the rows can be pickled and read from many threads.
 """
 
-import mmap
 import os
 import shutil
 import tempfile
@@ -70,8 +69,7 @@ class FileRows:
         with self.file.open() as file:
             if not self.by_column or width == 1:
                 offset = self.offset + start * width * size
-                return as_floats(mapped_block(file, offset, (stop - start, width), self.dtype))
-            # Mapping would make megabytes around each column's piece resident, so these are read.
+                return as_floats(read_block(file, offset, (stop - start, width), self.dtype))
             columns = np.empty((width, stop - start), self.dtype)
             for position, column in enumerate(columns):
                 _fill(file, column, self.offset + (position * n + start) * size)
@@ -88,13 +86,11 @@ def contiguous_rows(
     return FileRows(Source.of(path), offset, dtype, shape, transposed)
 
 
-def mapped_block(file: Any, offset: int, shape: tuple[int, int], dtype: np.dtype[Any]) -> Array:
-    """Part of a file as an array, with no copy. It is resident only while the array lives."""
-    size, lead = shape[0] * shape[1] * dtype.itemsize, offset % mmap.ALLOCATIONGRANULARITY
-    if size == 0:
-        return np.empty(shape, dtype)
-    mapping = mmap.mmap(file.fileno(), lead + size, access=mmap.ACCESS_COPY, offset=offset - lead)
-    return np.ndarray(shape, dtype, mapping, lead)
+def read_block(file: Any, offset: int, shape: tuple[int, int], dtype: np.dtype[Any]) -> Array:
+    """Part of a file as an array. Copying a block costs half as much as mapping it would."""
+    block = np.empty(shape, dtype)
+    _fill(file, block.reshape(-1), offset)
+    return block
 
 
 def as_floats(block: Array) -> Matrix:
