@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from hwml.core.patterns import distinct_patterns
 from hwml.core.progress import progress
 from hwml.core.threads import in_threads
 from hwml.core.types import Indices, Matrix, Vector
@@ -64,7 +65,7 @@ def batches(
     cost = sum(compiled.cost(len(codes)) for compiled, _ in groups[0].trees)
     overhead = OVERHEAD * len(network.names)
     if cost > 4 * overhead:
-        _, patterns = distinct_rows(np.packbits(codes == MISSING, axis=1))
+        _, patterns = distinct_patterns(codes == MISSING)
         counts = np.bincount(patterns)
         if len(counts) > 1 and cost > 4 * overhead * len(counts):
             alike = np.split(np.argsort(patterns, kind="stable"), np.cumsum(counts)[:-1])
