@@ -34,7 +34,7 @@ steps:
     tol: 0
     plots: trace
   truth:
-    title: The generated sample's true points, before they were mapped to 64 dimensions
+    title: What 2-D points lie behind the generated sample? (No other synthData.mat has these)
     input: synthData2D.csv
     labels: component
     transpose: false

@@ -2,35 +2,28 @@
 
 import numpy as np
 
-from hwml.core.blocks import over_rows
-from hwml.core.distances import Distances
+from hwml.core.neighbours import nearest_rows
 from hwml.core.types import Indices, Matrix, Vector
 
 
-def bridges(points: Matrix, pieces: Indices) -> tuple[Indices, Indices, Vector]:
-    """The two ends and the length of each edge of the pieces' minimum spanning tree.
+def joined(points: Matrix, pieces: Indices, count: int) -> tuple[Indices, Indices]:
+    """Each point's group, and the (2, edges) ends of the edges that leave only `count` groups.
 
-    In each round every piece reaches for the nearest point outside it (Borůvka's algorithm).
+    The smallest group joins the one that comes nearest, again and again. The shortest edge out of
+    any group belongs to the pieces' minimum spanning tree.
     """
-    pieces, ends = pieces.copy(), []
-    while np.ptp(pieces) > 0:
-        squared, nearest = _nearest_outside(points, pieces)
-        by_length = np.argsort(squared, kind="stable")
-        for row in by_length[np.sort(np.unique(pieces[by_length], return_index=True)[1])]:
-            if pieces[row] != pieces[nearest[row]]:
-                ends.append((row, nearest[row]))
-                pieces[pieces == pieces[row]] = pieces[nearest[row]]
-    first, second = np.array(ends, dtype=np.intp).reshape(-1, 2).T
+    groups, ends = pieces.copy(), []
+    while len((found := np.unique_counts(groups)).values) > count:
+        smallest = groups == found.values[np.argmin(found.counts)]
+        inside, outside = np.flatnonzero(smallest), np.flatnonzero(~smallest)
+        distances, nearest = nearest_rows(points[outside], points[inside], 1)
+        row = np.argmin(distances)
+        ends.append((inside[nearest[row, 0]], outside[row]))
+        groups[inside] = groups[outside[row]]
+    return np.unique_inverse(groups).inverse_indices, np.array(ends, np.intp).reshape(-1, 2).T
+
+
+def bridges(points: Matrix, pieces: Indices) -> tuple[Indices, Indices, Vector]:
+    """The two ends and the length of each edge of the pieces' minimum spanning tree."""
+    first, second = joined(points, pieces, 1)[1]
     return first, second, np.linalg.norm(points[first] - points[second], axis=1)
-
-
-def _nearest_outside(points: Matrix, pieces: Indices) -> tuple[Vector, Indices]:
-    distances = Distances(points)
-
-    def step(block: Matrix, own: Indices, least: Vector, nearest: Indices) -> None:
-        squared = np.where(own[:, None] == pieces, np.inf, distances.squared(block))
-        least[:], nearest[:] = squared.min(axis=1), squared.argmin(axis=1)
-
-    found = np.empty(len(points)), np.empty(len(points), np.intp)
-    over_rows(points, step, pieces, *found, width=len(points))
-    return found

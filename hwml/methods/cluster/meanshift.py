@@ -14,31 +14,44 @@ from hwml.core.distances import Distances
 from hwml.core.iteration import Fit, Step, Stopping, iterate
 from hwml.core.threads import in_threads
 from hwml.core.types import Indices, Matrix, Vector
+from hwml.methods.cluster.dip import dip
 from hwml.methods.cluster.silhouette import fewest_rows, silhouette
 
 RUNG = 1.2  # The ratio of neighbouring bandwidths in the automatic choice.
 MOST_MODES = 100  # At which that choice stops narrowing.
-LEAST_SILHOUETTE = {1: 0.7, 2: 0.5}  # For a count of modes that lasts only so many rungs.
+LASTING = 3  # Rungs; a count of modes that holds for fewer is brief.
+LASTING_DIP, BRIEF_DIP = 2.3, 3.0  # Which parts of one cloud seldom reach.
 RESTING = 1e-3  # Of the bandwidth: a point that moves less has arrived.
 
 
 @dataclass(frozen=True)
 class Ladder:
-    """Falling bandwidths, with the modes at each and the silhouette of their partition."""
+    """Falling bandwidths, with the modes at each and how well they divide the rows."""
 
     bandwidths: Vector
     counts: Indices
     silhouettes: Vector
+    dips: Vector
+    labels: Indices  # (rungs, n) each row's nearest mode
 
+    @property
     def steadiest(self) -> Indices:
-        """A run of rungs with equally many modes: the best separated long one, else the first."""
+        """Of the runs of equal counts, the best separated with real dips, else the first."""
         runs = np.split(np.arange(len(self.counts)), np.flatnonzero(np.diff(self.counts)) + 1)
         lasting = [
             run
             for run in runs[1:]
-            if self.silhouettes[run[0]] > LEAST_SILHOUETTE.get(len(run), 0.1)
+            if self.dips[run].max() > (LASTING_DIP if len(run) >= LASTING else BRIEF_DIP)
         ]
         return max(lasting, key=lambda run: self.silhouettes[run[0]], default=runs[0])
+
+    @property
+    def middle(self) -> int:
+        return int(self.steadiest[len(self.steadiest) // 2])
+
+    @property
+    def peaks(self) -> int:
+        return int(self.counts[self.middle])
 
 
 class Windows:
@@ -104,7 +117,7 @@ def mean_shift(windows: Windows, starts: Matrix, bandwidth: float, most: int) ->
 def bandwidth_ladder(points: Matrix) -> Ladder:
     """From a window that holds every row down to one that holds a typical row's ten nearest."""
     windows = Windows(points)
-    rungs: list[tuple[float, int, float]] = []
+    rungs: list[tuple[float, int, float, float, Indices]] = []
     pairs = windows.distances(points)
     positive = np.sort(np.where(pairs > 0, pairs, np.inf)[:: len(points) // 200 + 1], axis=1)
     copies = np.isinf(positive).sum(axis=1)
@@ -113,10 +126,11 @@ def bandwidth_ladder(points: Matrix) -> Ladder:
     bandwidth, scores = float(pairs.max()) or 1.0, {}
     while not rungs or (bandwidth >= narrowest and rungs[-1][1] < MOST_MODES):
         modes = mean_shift(windows, points[cover(points, bandwidth)], bandwidth, 100).state
+        labels = windows.distances.squared(modes).argmin(axis=0)
         if len(modes) not in scores:
-            labels = windows.distances.squared(modes).argmin(axis=0)
             scores[len(modes)] = silhouette(lambda index: pairs[index], labels)
-        rungs.append((bandwidth, len(modes), scores[len(modes)]))
+        rungs.append(
+            (bandwidth, len(modes), scores[len(modes)], dip(points, modes, labels), labels)
+        )
         bandwidth /= RUNG
-    bandwidths, counts, silhouettes = map(np.array, zip(*rungs, strict=True))
-    return Ladder(bandwidths, counts, silhouettes)
+    return Ladder(*map(np.array, zip(*rungs, strict=True)))

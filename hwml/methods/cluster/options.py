@@ -76,9 +76,9 @@ class MixtureOptions(CountedOptions):
 
 class GmmOptions(MixtureOptions):
     covariance: Annotated[
-        Literal["full", "tied", "diagonal", "spherical"],
-        Field(description="The form of the components' covariances."),
-    ] = "full"
+        Literal["auto", "full", "tied", "diagonal", "spherical"],
+        Field(description="The form of the covariances; auto is full if there are rows enough."),
+    ] = "auto"
     ridge: Annotated[
         float,
         Field(ge=0, description="The share of each column's variance added to a component's."),
@@ -86,7 +86,7 @@ class GmmOptions(MixtureOptions):
 
 
 def _by_distance(summary: str, options: type[TableOptions], task: str, apply: str) -> Method:
-    return Method(summary, options, task, f"{task.split(':')[0]}:{apply}", select="max:silhouette")
+    return Method(summary, options, task, apply, select="max:silhouette")
 
 
 def _mixture(summary: str, options: type[TableOptions], task: str) -> Method:
@@ -108,25 +108,25 @@ FAMILY = Family(
             "Round clusters about their means.",
             KMeansOptions,
             "tasks.centres:kmeans",
-            "apply_centres",
+            "tasks.centres:apply_centres",
         ),
         "kmedoids": _by_distance(
             "Clusters about rows of the table, in any metric.",
             KMedoidsOptions,
             "tasks.medoids:kmedoids",
-            "apply_medoids",
+            "tasks.medoids:apply_medoids",
         ),
         "spectral": _by_distance(
             "Connected clusters of any shape.",
             SpectralOptions,
             "tasks.spectral:spectral",
-            "apply_nearest",
+            "tasks.spectral:apply_nearest",
         ),
         "meanshift": _by_distance(
             "A cluster for each peak of the density.",
             MeanShiftOptions,
-            "tasks.centres:meanshift",
-            "apply_centres",
+            "tasks.modes:meanshift",
+            "tasks.centres:apply_centres",
         ),
         "gmm": _mixture("A mixture of Gaussians, by EM.", GmmOptions, "gmm"),
         "bernoulli": _mixture("A mixture for columns of 0 and 1.", MixtureOptions, "bernoulli"),

@@ -12,12 +12,11 @@ from scipy.sparse import csgraph
 from scipy.sparse.linalg import LinearOperator, eigsh, splu
 from threadpoolctl import threadpool_limits
 
-from hwml.core.neighbours import nearest_rows, neighbours
+from hwml.core.neighbours import neighbours
 from hwml.core.threads import in_threads
 from hwml.core.types import Indices, Matrix, Vector
 
 WEAKEST = 0.005  # The least weight of an edge, so that a stray pair of rows is not a part.
-CLEAR_GAP = 6.0  # Within one long, thin part, an eigenvalue is up to 4 times the one before.
 DENSE = 200  # Rows of a piece up to which a full eigendecomposition is quickest.
 SHIFT = 1e-9
 
@@ -55,6 +54,13 @@ def neighbour_graph(points: Matrix, count: int) -> sparse.csr_array:
     shape = len(points), len(points)
     graph = sparse.csr_array((weights.ravel(), index.ravel().astype(np.int32), starts), shape)
     return (graph + graph.T) / 2
+
+
+def leak(graph: sparse.csr_array, labels: Indices) -> float:
+    """The share of a cluster's edge weight that leaves it, as a mean over the clusters."""
+    own = np.repeat(labels, np.diff(graph.indptr))
+    leaving = np.bincount(own, graph.data * (own != labels[graph.indices]))
+    return float(np.mean(leaving / np.bincount(own, graph.data)))
 
 
 def lowest_modes(graph: sparse.csr_array, count: int) -> Modes:
@@ -122,13 +128,3 @@ def _is_thin(graph: sparse.csr_array) -> bool:
     while row:
         depth, row = depth + 1, parents[row]
     return bool(4 * depth >= np.sqrt(len(order)))
-
-
-def joined(points: Matrix, pieces: Indices, k: int) -> Indices:
-    """k groups from more pieces: the smallest joins the one that comes nearest, again and again."""
-    groups = pieces.copy()
-    while len((found := np.unique_counts(groups)).values) > k:
-        inside = groups == found.values[np.argmin(found.counts)]
-        distances, _ = nearest_rows(points[~inside], points[inside], 1)
-        groups[inside] = groups[~inside][np.argmin(distances)]
-    return np.unique_inverse(groups).inverse_indices

@@ -25,6 +25,7 @@ MANY_ROWS = 5_000  # With more, chance ranks the starts less, and a third of tho
 FINALISTS = 3  # The starts that are then followed to the end.
 SOFTNESS = 0.05  # The share of a row that a start gives to all components, lest a rate stick at 0.
 TWINS = 0.99  # The cosine between two components' responsibilities from which they are one.
+NESTED = 2.0  # Standard deviations within which a component's mean lies inside another.
 THIN_PENALTY = 5.0  # Log-likelihood per row needed, which a few rows that line up by chance bring.
 
 
@@ -52,6 +53,16 @@ def _judged(points: Matrix, start: Mixture, fit: Fit[Mixture]) -> Candidate:
     twins = np.triu(overlap > TWINS * np.outer(lengths, lengths), 1).any()
     thin = np.count_nonzero(model.weights * len(points) < needed)
     return Candidate(start, fit, degenerate or bool(twins), THIN_PENALTY * needed * int(thin))
+
+
+def nested(components: Distribution) -> int:
+    """How many components are centred within a wider one, as the core of a cluster in its halo."""
+    if components.discrete:
+        return 0
+    heights = components.log_density(components.features(components.means))  # (K, at K means)
+    peaks = np.diag(heights)
+    within = (peaks[:, None] - heights < NESTED**2 / 2) & (peaks[:, None] < peaks - 1e-6)
+    return int(np.count_nonzero(within.any(axis=0)))
 
 
 def rows_needed(components: Distribution) -> int:
@@ -106,7 +117,10 @@ def _views(points: Matrix, pooled: Distribution) -> tuple[Matrix, Matrix]:
     centred = filled - moments.mean
     if getattr(pooled, "spherical", False):
         return centred, centred / moments.scale
-    return centred / moments.scale, centred / np.maximum(fine_spread(centred), moments.scale / 200)
+    # The second leaves out columns that are mostly one value, whose rare values would lead it.
+    fine = fine_spread(centred)
+    kept = fine > 0 if fine.any() else slice(None)
+    return centred / moments.scale, (centred / np.maximum(fine, moments.scale / 200))[:, kept]
 
 
 def _start(

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from sklearn.datasets import load_wine
 
 from tests.methods.cluster.shapes import around, cluster, grid, same_partition
 
@@ -25,6 +26,39 @@ def test_one_cloud_is_one_cluster(method):
 def test_a_winner_at_the_edge_is_flagged(method):
     metrics = cluster(around(grid(9, 12), 30)[0], method, max_k=9 if method != "gmm" else 4).metrics
     assert any("--max-k" in warning for warning in metrics["warnings"])
+
+
+@pytest.mark.parametrize("method", ["spectral", "meanshift"])
+def test_small_samples_of_one_peak_are_seldom_divided(method):
+    rng = np.random.default_rng(0)
+    shapes = [(100, 1), (300, 1), (100, 2), (200, 13)]
+    draws = [rng.standard_normal, rng.random, rng.standard_exponential]
+    found = [cluster(draw(shape), method).metrics["k"] for shape in shapes for draw in draws]
+    assert found.count(1) >= 11
+
+
+@pytest.mark.parametrize("method", ["kmeans", "spectral", "meanshift", "gmm"])
+def test_clusters_in_many_columns_are_counted(method):
+    data, truth = around(4 * np.eye(20)[:8], 100)
+    metrics = cluster(data, method, labels=truth).metrics
+    assert metrics["k"] == 8 and metrics["adjusted_rand"] > 0.9
+
+
+@pytest.mark.parametrize("method", [*BY_DISTANCE, "gmm"])
+def test_a_lattice_of_clusters_is_not_taken_for_its_rows_or_corners(method):
+    assert cluster(around(grid(25, 6), 40)[0], method).metrics["k"] == 25
+
+
+@pytest.mark.parametrize("method", ["kmeans", "spectral", "meanshift"])
+def test_wine_has_three_cultivars(method):
+    data, truth = load_wine(return_X_y=True)
+    metrics = cluster(data, method, labels=truth).metrics
+    assert metrics["k"] == 3 and metrics["adjusted_rand"] > 0.8
+
+
+@pytest.mark.parametrize("method", ["spectral", "meanshift"])
+def test_s1_has_fifteen_clusters(method, shared):
+    assert cluster(shared / "classic/s1.data.gz", method).metrics["k"] == 15
 
 
 def test_a_gross_outlier_does_not_hide_the_clusters():
@@ -83,6 +117,7 @@ def test_penguins_by_species(shared):
     path = shared / "classic/penguins.csv"
     assert cluster(path, k=3, **options).metrics["adjusted_rand"] > 0.79
     assert cluster(path, "gmm", **options).metrics["adjusted_rand"] > 0.95
+    assert cluster(path, "gmm", labels="species").metrics["k"] == 3
 
 
 @pytest.mark.parametrize("method", ["kmeans", "kmedoids"])

@@ -144,9 +144,22 @@ def test_a_start_from_a_sample_ends_at_the_same_fit(monkeypatch):
     assert cluster(data, "gmm", k=3).metrics["log_likelihood"] == pytest.approx(whole, abs=1e-3)
 
 
-def test_full_covariances_on_too_few_rows_are_refused_with_a_form_that_fits():
+def test_too_few_rows_for_full_covariances_get_diagonal_ones_or_a_refusal():
     data, truth = around(np.outer([0, 1], np.full(40, 3)), 20)
     with pytest.raises(hwml.InputError, match="--covariance diagonal"):
-        cluster(data, "gmm", k=2)
-    assert "--covariance diagonal" in cluster(data, "gmm").metrics["choices"][0]
-    assert same_partition(cluster(data, "gmm", covariance="diagonal").arrays["labels"], truth)
+        cluster(data, "gmm", k=2, covariance="full")
+    for k in (2, "auto"):
+        found = cluster(data, "gmm", k=k)
+        assert found.metrics["covariance"] == "diagonal"
+        assert same_partition(found.arrays["labels"], truth)
+
+
+def test_a_cluster_with_heavy_tails_is_one_component():
+    rng = np.random.default_rng(0)
+    noise = rng.standard_normal((1800, 2)) * np.where(rng.random((1800, 1)) < 0.3, 1.8, 1)
+    assert cluster(np.repeat(grid(6, 40), 300, axis=0) + noise, "gmm").metrics["k"] == 6
+
+
+def test_a_tight_cluster_within_a_wide_one_is_found():
+    data = around([[0, 0], [0, 0]], 300)[0] * np.repeat([[1], [6]], 300, axis=0)
+    assert cluster(data, "gmm").metrics["k"] == 2

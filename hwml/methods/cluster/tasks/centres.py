@@ -1,15 +1,13 @@
-"""k-means and mean shift, whose model is a set of centres, from a table to an outcome."""
+"""k-means, from a table to an outcome, and any model that is a set of centres on new rows."""
 
 from hwml.core.iteration import Stopping
 from hwml.core.types import Indices, Matrix
 from hwml.data.table import Table
-from hwml.errors import InputError, counted
-from hwml.methods.cluster import meanshift as shifting
 from hwml.methods.cluster.kmeans import ROUGH, search
 from hwml.methods.cluster.kmeans import kmeans as best_partition
 from hwml.methods.cluster.lloyd import assign, lloyd
 from hwml.methods.cluster.metrics import Sample
-from hwml.methods.cluster.options import MOST_CLUSTERS, KMeansOptions, MeanShiftOptions
+from hwml.methods.cluster.options import KMeansOptions
 from hwml.methods.cluster.silhouette import silhouette
 from hwml.methods.cluster.tasks.choosing import (
     AUTO_ROWS,
@@ -22,7 +20,6 @@ from hwml.methods.cluster.tasks.space import Space, saved_space, space_of
 from hwml.methods.outcome import Outcome, iterated
 
 SMALL_TABLE, SMALL_TABLE_RESTARTS = 1_000, 4  # Few rows leave many optima of nearly equal inertia.
-DENSITY_ROWS, LADDER_ROWS = 50_000, 1_000  # Mean shift's samples of a larger input.
 
 
 def kmeans(table: Table, options: KMeansOptions) -> Outcome:
@@ -55,38 +52,6 @@ def _automatic_k(space: Space, options: KMeansOptions) -> Outcome:
         return fit.objective * space.table.shape[0] / len(points), score, fit.state.labels
 
     return by_silhouette(space.sample(options.seed, AUTO_ROWS), judge, options.max_k, options.seed)
-
-
-def meanshift(table: Table, options: MeanShiftOptions) -> Outcome:
-    given = options.bandwidth != "auto"
-    space = space_of(table, "same" if given and options.units == "auto" else options.units)
-    chosen = Outcome({"bandwidth": options.bandwidth}) if given else _bandwidth(space, options)
-    bandwidth, points = chosen.metrics["bandwidth"], space.sample(options.seed, DENSITY_ROWS)
-    starts = shifting.cover(points, bandwidth, MOST_CLUSTERS)
-    if len(starts) > MOST_CLUSTERS:
-        raise InputError(
-            f"More than {MOST_CLUSTERS:,} rows are over {bandwidth:g} from one another, so that "
-            "bandwidth gives no clusters. Raise --bandwidth, or reduce the columns with --pca."
-        )
-    fit = shifting.mean_shift(shifting.Windows(points), points[starts], bandwidth, options.max_iter)
-    partition, inertia = assign(space.rows, fit.state[canonical_order(fit.state)])
-    model = Outcome({"inertia": inertia}, {"means": partition.centres})
-    found = described(space, partition, options.seed)
-    return space.outcome() | chosen | found | model | iterated(fit)
-
-
-def _bandwidth(space: Space, options: MeanShiftOptions) -> Outcome:
-    ladder = shifting.bandwidth_ladder(space.sample(options.seed, LADDER_ROWS))
-    run = ladder.steadiest()
-    bandwidth, modes = ladder.bandwidths[run[len(run) // 2]], int(ladder.counts[run[0]])
-    narrowest, widest = ladder.bandwidths[run[[-1, 0]]]
-    reason = f"the density has {counted(modes, 'peak')} from {narrowest:.3g} to {widest:.3g}"
-    reason += ", the best separated of the lasting counts" if modes > 1 else ", and no others last"
-    return Outcome(
-        {"bandwidth": bandwidth},
-        {"candidate_bandwidths": ladder.bandwidths, "candidate_modes": ladder.counts},
-        choices=(f"Bandwidth {bandwidth:.4g}: {reason}.",),
-    )
 
 
 def apply_centres(fitted: Outcome, table: Table, options: object) -> Outcome:

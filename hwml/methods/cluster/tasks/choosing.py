@@ -46,10 +46,17 @@ def most_clusters(points: Matrix, max_k: int | None) -> int:
     return max(1, min(len(distinct_rows(points, (max_k or MOST_AUTO) + 1)), len(points) // 2))
 
 
-def scan(score: Callable[[int], float], possible: int, max_k: int | None, patience: int) -> Vector:
+def scan(
+    score: Callable[[int], float],
+    possible: int,
+    max_k: int | None,
+    patience: int,
+    hopeful: Callable[[Vector], bool],
+) -> Vector:
     """`score(k)`, of which more is better, for k from 1 to `max_k`.
 
-    Without that, it ends `patience` past the best k, or half as far again if that is further.
+    Without that, it goes `patience` past the best k, or half as far again if that is further,
+    and then on while the scores are `hopeful`: many clusters in a pattern have a lesser peak first.
     """
     scores: list[float] = []
     with progress("Choosing k", max_k) as advance:
@@ -57,7 +64,8 @@ def scan(score: Callable[[int], float], possible: int, max_k: int | None, patien
             scores.append(score(len(scores) + 1))
             advance(1)
             best = best_k(np.array(scores))
-            if not max_k and len(scores) >= best + max(patience, best // 2):
+            far = len(scores) >= best + max(patience, best // 2)
+            if not max_k and far and not hopeful(np.array(scores)):
                 break
     return np.array(scores)
 
@@ -93,7 +101,7 @@ def by_silhouette(
         found.append((objective, silhouette, proper))
         return silhouette if proper > 1 else np.nan
 
-    scores = scan(score, possible, max_k, PATIENCE)
+    scores = scan(score, possible, max_k, PATIENCE, lambda s: s[-1] > s[-PATIENCE // 2 : -1].max())
     objectives, silhouettes, proper = np.array(found).T
     evidence = Outcome(
         arrays={"candidate_objective": objectives, "candidate_silhouette": silhouettes}

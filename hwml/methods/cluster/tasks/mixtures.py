@@ -5,7 +5,7 @@ import numpy as np
 from hwml.core.distributions.base import Distribution
 from hwml.core.distributions.counts import Bernoulli, Poisson
 from hwml.core.distributions.diagonal import DiagonalNormal
-from hwml.core.distributions.normal import Normal, normal_start
+from hwml.core.distributions.normal import Normal
 from hwml.core.iteration import Stopping
 from hwml.core.moments import column_moments
 from hwml.core.types import Array, Matrix
@@ -16,8 +16,9 @@ from hwml.methods.cluster.mixture import Mixture, em, lower_bounds, membership
 from hwml.methods.cluster.options import GmmOptions, MixtureOptions
 from hwml.methods.cluster.starts import best_start, from_centres, most_components, open_to_any_row
 from hwml.methods.cluster.tasks.choosing import require_distinct
+from hwml.methods.cluster.tasks.covariance import covariance_form
 from hwml.methods.cluster.tasks.describing import canonical_order, described, labelled, shown
-from hwml.methods.cluster.tasks.mixture_choosing import FEWER_PARAMETERS, bic, by_bic
+from hwml.methods.cluster.tasks.mixture_choosing import FEWER_PARAMETERS, Search, bic, by_bic
 from hwml.methods.cluster.tasks.space import Space, space_of
 from hwml.methods.outcome import Outcome, iterated
 
@@ -31,8 +32,9 @@ DRAWN_CANDIDATES = 16
 
 def gmm(table: Table, options: GmmOptions) -> Outcome:
     _require_observed(table)
-    pooled = normal_start(table.values, 1, options.covariance, options.ridge)
-    return _mixture(table, options, pooled, space_of(table, "auto"))
+    form = covariance_form(table, options)
+    said = Outcome({"covariance": form.options.covariance}, choices=form.choices)
+    return said | _mixture(table, form.options, form.pooled, form.search, space_of(table, "auto"))
 
 
 def bernoulli(table: Table, options: MixtureOptions) -> Outcome:
@@ -51,7 +53,8 @@ def _discrete(table: Table, options: MixtureOptions, family: type[Distribution])
         )
     family.require_support(table.values, table.cell)
     _require_observed(table)
-    return _mixture(table, options, family.start(table.values), Space(table))
+    pooled = family.start(table.values)
+    return _mixture(table, options, pooled, by_bic(table, pooled, options), Space(table))
 
 
 def _require_observed(table: Table) -> None:
@@ -62,14 +65,15 @@ def _require_observed(table: Table) -> None:
         )
 
 
-def _mixture(table: Table, options: MixtureOptions, pooled: Distribution, view: Space) -> Outcome:
+def _mixture(
+    table: Table, options: MixtureOptions, pooled: Distribution, search: Search | None, view: Space
+) -> Outcome:
     """`view` serves only the silhouette and the plots: the fit is in the table's own units."""
     points = table.sample(options.seed, SEARCHED_ROWS)[1]
     chosen = Outcome()
-    if options.k == "auto" and options.init is None:
-        chosen, candidates = by_bic(table, pooled, options)
-        chosen |= _candidates(view, points, candidates[:DRAWN_CANDIDATES])
-        options = options.model_copy(update={"k": chosen.metrics["k"]})
+    if search:
+        chosen = search.choice | _candidates(view, points, search.models[:DRAWN_CANDIDATES])
+        options = options.model_copy(update={"k": search.k})
     for start in _starts(table, points, pooled, options):
         visited: list[Mixture] = []
         fit = em(table.values, start, Stopping(options.max_iter, options.tol), visited)

@@ -1,25 +1,32 @@
 """Spectral clustering, from a table to an outcome."""
 
 import numpy as np
+from scipy import sparse
 
+from hwml.core.bridges import joined
 from hwml.core.iteration import Stopping
 from hwml.core.neighbours import nearest_rows
 from hwml.core.types import Indices, Matrix
 from hwml.data.table import Table
 from hwml.errors import InputError, counted
+from hwml.methods.cluster.dip import dip
 from hwml.methods.cluster.distinct import first_copies
 from hwml.methods.cluster.kmeans import kmeans
 from hwml.methods.cluster.lloyd import Partition
 from hwml.methods.cluster.options import SpectralOptions
-from hwml.methods.cluster.spectral import CLEAR_GAP, Modes, joined, lowest_modes, neighbour_graph
+from hwml.methods.cluster.spectral import Modes, leak, lowest_modes, neighbour_graph
 from hwml.methods.cluster.tasks.choosing import chosen, require_distinct
 from hwml.methods.cluster.tasks.describing import canonical_order, described, labelled
 from hwml.methods.cluster.tasks.space import Space, saved_space, space_of
 from hwml.methods.outcome import Outcome
 
 GRAPH_ROWS = 50_000  # A larger input is sampled; another row joins its nearest sampled one.
-USUAL_MAX_K = 20
-SMALL_GRAPH, SHOWN_BEYOND = 5_000, 5  # Eigenvalues after the k-th; a larger graph gets one.
+SMALL_GRAPH = 5_000
+SMALL_MAX_K, LARGE_MAX_K = 120, 40  # How far auto looks, in a small graph and in a larger one.
+SHOWN_BEYOND = 5  # Eigenvalues after the k-th; a larger graph with a given k gets one.
+CLEAR_GAP = 6.0  # Within one long, thin part, an eigenvalue is up to 4 times the one before.
+SLIGHT_GAP, SLIGHT_DIP = 1.5, 1.5  # With both, a k is judged by its cut.
+CHANCE = 8.0  # Over the root of a cluster's rows: what sampling adds to eigenvalue / leak.
 
 
 def spectral(table: Table, options: SpectralOptions) -> Outcome:
@@ -32,24 +39,23 @@ def spectral(table: Table, options: SpectralOptions) -> Outcome:
     require_distinct(points, 1 if options.k == "auto" else options.k, table.origin.name)
     # With few rows, ten neighbours would reach across every cluster.
     graph = neighbour_graph(points, min(options.neighbors, max(len(points) // 4, 1)))
+    small = len(points) <= SMALL_GRAPH
     if options.k == "auto":
-        most = min(options.max_k or USUAL_MAX_K, max(len(points) // 2, 1))
-        modes = lowest_modes(graph, most + 1)
-        found = _by_gap(modes, options.max_k)
+        usual = min(SMALL_MAX_K if small else LARGE_MAX_K, max(len(points) // 5, 5))
+        modes = lowest_modes(graph, min(options.max_k or usual, max(len(points) // 2, 1)) + 1)
+        found = _by_gap(points, graph, modes, options)
     else:
-        beyond = SHOWN_BEYOND if len(points) <= SMALL_GRAPH else 1
-        modes, found = lowest_modes(graph, options.k + beyond), Outcome({"k": options.k})
+        modes = lowest_modes(graph, options.k + (SHOWN_BEYOND if small else 1))
+        found = Outcome({"k": options.k})
     k = found.metrics["k"]
     groups, note = _groups(points, modes, k, options.seed)
-    sums = np.array([np.bincount(groups[copies], column[copies]) for column in points.T]).T
-    centres = sums / np.bincount(groups[copies])[:, None]
+    centres = _means(points[copies], groups[copies])
     order = canonical_order(centres)
     groups = np.argsort(order).astype(np.int32)[groups]
     labels = groups[copies] if len(copies) == table.shape[0] else _nearest(space, points, groups)
     partition = Partition(centres[order], labels, np.bincount(labels, minlength=k))
-    model = Outcome(
-        {"eigenvalues": modes.values}, {"graph_rows": points, "graph_labels": groups}, warnings=note
-    )
+    shown = {"eigenvalues": modes.values[: 2 * k + SHOWN_BEYOND]}
+    model = Outcome(shown, {"graph_rows": points, "graph_labels": groups}, warnings=note)
     return space.outcome() | found | described(space, partition, options.seed) | model
 
 
@@ -59,6 +65,11 @@ def apply_nearest(fitted: Outcome, table: Table, options: object) -> Outcome:
     return labelled(table, labels, np.bincount(labels, minlength=fitted.metrics["k"]))
 
 
+def _means(points: Matrix, groups: Indices) -> Matrix:
+    sums = np.array([np.bincount(groups, column) for column in points.T])
+    return np.asarray((sums / np.bincount(groups)).T)
+
+
 def _nearest(space: Space, points: Matrix, groups: Indices) -> Indices:
     return groups[nearest_rows(space.lazy_rows, points, 1)[1][:, 0]]
 
@@ -66,28 +77,45 @@ def _nearest(space: Space, points: Matrix, groups: Indices) -> Indices:
 def _groups(points: Matrix, modes: Modes, k: int, seed: int) -> tuple[Indices, tuple[str, ...]]:
     pieces = int(modes.pieces.max()) + 1
     if pieces < k:
-        return kmeans(modes.embedding(k), k, Stopping(300, 1e-6), 1, seed).state.labels, ()
+        return _divided(modes, k, seed), ()
     warning = (
         f"The graph falls into {pieces:,} pieces, so the smallest were joined to their nearest. "
         "Raise --neighbors to connect them."
     )
-    return joined(points, modes.pieces, k), (warning,) if pieces > k > 1 else ()
+    return joined(points, modes.pieces, k)[0], (warning,) if pieces > k > 1 else ()
 
 
-def _by_gap(modes: Modes, max_k: int | None) -> Outcome:
-    """The last k after which the eigenvalues leap. They always leap after those that are 0."""
-    gaps, pieces = modes.gaps(), int(modes.pieces.max()) + 1
+def _divided(modes: Modes, k: int, seed: int) -> Indices:
+    return kmeans(modes.embedding(k), k, Stopping(300, 1e-6), 1, seed).state.labels
+
+
+def _by_gap(
+    points: Matrix, graph: sparse.csr_array, modes: Modes, options: SpectralOptions
+) -> Outcome:
+    """The last k after which the eigenvalues leap, or rise above what its clusters leak.
+
+    Eigenvalue k + 1 is the rate at which a walk on the graph crosses the slowest cluster. Where a
+    cut runs through one cloud, the walk leaves sooner than that (docs/theory/clustering.md).
+    """
+    gaps, pieces, n = modes.gaps(), int(modes.pieces.max()) + 1, len(modes.pieces)
     if pieces > len(gaps):
-        k = min(pieces, max_k or pieces)
+        k = min(pieces, options.max_k or pieces)
         return chosen(k, f"the graph falls into {pieces:,} separate pieces", k < pieces)
-    k = 1 + int(np.flatnonzero(gaps >= CLEAR_GAP)[-1])
-    if k > pieces:
+    for k in range(len(gaps), pieces, -1):
         reason = f"the Laplacian's eigenvalue {k + 1} is {gaps[k - 1]:.3g} times the one before"
+        if gaps[k - 1] >= CLEAR_GAP:
+            break
+        if gaps[k - 1] >= SLIGHT_GAP:
+            groups = _divided(modes, k, options.seed)
+            share = leak(graph, groups)
+            thin = modes.values[k] > share * (1 + CHANCE * np.sqrt(k / n))
+            if thin and dip(points, _means(points, groups), groups) > SLIGHT_DIP:
+                reason += f", and only {share:.1%} of a cluster's edge weight leaves it"
+                break
     else:
+        k = pieces
         reason = (
-            f"the graph is in {counted(pieces, 'piece')}, and after that no eigenvalue of its "
-            f"Laplacian is {CLEAR_GAP:g} times the one before"
+            f"the graph is in {counted(pieces, 'piece')}, and no k up to {len(gaps)} cuts it "
+            "further at a thin place. Give --k to divide it anyway"
         )
-        if k == 1 and len(gaps) > 1:
-            reason += f". The largest leap suggests --k {2 + np.argmax(gaps[1:])}"
-    return chosen(k, reason, k == len(gaps) and 2 * k + 1 < len(modes.pieces))
+    return chosen(k, reason, k == len(gaps) and 2 * k + 1 < n)
