@@ -58,3 +58,4 @@ def test_dry_spells_are_a_state_of_zeros_by_default():
     assert (metrics["emission"], metrics["states"]) == ("gamma", 2)
     assert metrics["adjusted_rand"] > 0.95
     assert not metrics["warnings"]
+    assert hwml.run("hmm", rain, states=1, standardize=True).metrics["emission"] == "gaussian"

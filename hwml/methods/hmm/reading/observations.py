@@ -62,7 +62,7 @@ def for_fitting(sheet: Sheet, options: FitOptions) -> Observations:
         )
     choices: list[str] = []
     families = asked * (len(positions) if len(asked) == 1 else 1)
-    if options.pca and not asked:
+    if (options.pca or options.standardize) and not asked:
         families = ["gaussian"] * len(positions)
     if not families:
         families, choices = _default_families(found, positions)
