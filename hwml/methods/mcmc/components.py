@@ -1,5 +1,7 @@
 """Where a mixture's chains start, and which component is which once they have run."""
 
+from itertools import permutations
+
 import numpy as np
 from numpy.random import Generator
 
@@ -10,6 +12,7 @@ from hwml.core.types import Array, Indices, Matrix, Vector
 from hwml.methods.mcmc.gibbs import Mixture, advance, pack, responsibilities, unpack
 
 PILOTS, PILOT_SWEEPS, PILOT_ROWS = 8, 20, 2000
+FEW_COMPONENTS = 3  # Up to here it is quickest to try every order.
 
 
 def start_from_prior(model: Mixture, sd: Vector, rng: Generator) -> Vector:
@@ -57,6 +60,11 @@ def _matched(centres: Array, pivot: Matrix) -> Indices:
     """For (n, k, D) centres, the (n, k) orders with the least squared distance to the pivot."""
     n, k, d = centres.shape
     costs = Distances(pivot).squared(centres.reshape(-1, d)).reshape(n, k, k)
+    if k <= FEW_COMPONENTS:
+        orders = np.array(list(permutations(range(k))))
+        totals = sum(costs[:, orders[:, c], c] for c in range(k))
+        best: Indices = orders[np.argmin(totals, axis=1)]
+        return best
     nearest = costs.argmin(axis=2)
     order = np.argsort(nearest, axis=1)
     # Where every centre has its own nearest pivot, no other matching can do better.

@@ -78,12 +78,15 @@ def _sweeps(
 ) -> None:
     """Draw each row's component given the parameters, then each parameter given the rest."""
     rows, (k, d) = model.rows, centres.shape
-    odds, counts = np.empty(k), np.empty(k)
+    odds, counts, log_weights, inverse_sd = np.empty(k), np.empty(k), np.empty(k), np.empty(d)
     sums, squares = np.empty((k, d)), np.empty(d)  # Of the rows about their current centres.
     doubt = k * math.exp(-CLEAR_LEAD)  # More than all the others' probability together.
     for t in range(len(centre_path)):
         counts[:], sums[:], squares[:] = 0.0, 0.0, 0.0
-        inverse_sd, log_weights = 1 / sd, np.log(weights)
+        for j in range(d):  # Loops, since a new array at every sweep slows a small table.
+            inverse_sd[j] = 1 / sd[j]
+        for c in range(k):
+            log_weights[c] = np.log(weights[c])
         for i in range(len(rows)):
             c, lead = _log_odds(rows, i, centres, inverse_sd, log_weights, odds)
             u = rng.random()

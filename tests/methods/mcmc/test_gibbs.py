@@ -1,4 +1,4 @@
-from itertools import product
+from itertools import permutations, product
 
 import numpy as np
 import pytest
@@ -6,7 +6,7 @@ from scipy.special import gammaln
 
 import hwml
 from hwml.methods.mcmc import gibbs, gibbs_task
-from hwml.methods.mcmc.components import relabelled
+from hwml.methods.mcmc.components import _matched, relabelled
 from tests.methods.mcmc.oracle import MOST_ERRORS, errors
 
 PINNED = {"noise_sd": 1, "weights": "equal", "prior_mean": 0, "prior_sd": 1}
@@ -89,6 +89,15 @@ def test_relabelling_undoes_any_renumbering_also_where_centres_share_a_coordinat
     found, _, shares = gibbs.unpack(relabelled(np.reshape(states, (2, 100, -1)), 3), 3)
     assert found.std(axis=(0, 1)).max() < 0.15
     assert not np.ptp(shares, axis=(0, 1)).any()
+
+
+@pytest.mark.parametrize("k", [3, 5])
+def test_components_are_matched_by_the_least_total_distance(k):
+    rng = np.random.default_rng(0)
+    centres, pivot = rng.standard_normal((50, k, 2)), rng.standard_normal((k, 2))
+    orders = np.array(list(permutations(range(k))))
+    best = orders[((centres[:, orders] - pivot) ** 2).sum(axis=(2, 3)).argmin(axis=1)]
+    np.testing.assert_array_equal(_matched(centres, pivot), best)
 
 
 def test_the_kernel_draws_the_textbook_sweep():
