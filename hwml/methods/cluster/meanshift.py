@@ -123,7 +123,7 @@ def bandwidth_ladder(points: Matrix) -> Ladder:
     copies = np.isinf(positive).sum(axis=1)
     place = np.maximum(min(10, len(points) // 8) - copies, 0)
     narrowest = np.median(positive[np.arange(len(positive)), place])
-    bandwidth, scores = float(pairs.max()) or 1.0, {}
+    bandwidth, scores = 1.001 * float(pairs.max()) or 1.0, {}
     while not rungs or (bandwidth >= narrowest and rungs[-1][1] < MOST_MODES):
         modes = mean_shift(windows, points[cover(points, bandwidth)], bandwidth, 100).state
         labels = windows.distances.squared(modes).argmin(axis=0)

@@ -37,6 +37,19 @@ def test_small_samples_of_one_peak_are_seldom_divided(method):
     assert found.count(1) >= 11
 
 
+@pytest.mark.parametrize("method", ["spectral", "meanshift"])
+def test_a_few_rows_and_chance_answers_are_one_cluster(method):
+    rng = np.random.default_rng(0)
+    tables = [
+        rng.standard_normal((2, 3)),
+        rng.integers(0, 2, (80, 5)),
+        rng.binomial(4, 0.5, (400, 3)),
+    ]
+    assert [cluster(table, method).metrics["k"] for table in tables] == [1, 1, 1]
+    dozens = [cluster(rng.standard_normal((12, 3)), method).metrics["k"] for _ in range(20)]
+    assert dozens.count(1) >= 16
+
+
 @pytest.mark.parametrize("method", ["kmeans", "spectral", "meanshift", "gmm"])
 def test_clusters_in_many_columns_are_counted(method):
     data, truth = around(4 * np.eye(20)[:8], 100)

@@ -7,6 +7,7 @@ from hwml.core.spectrum import spectrum
 from hwml.core.types import Matrix
 from hwml.data.table import Table
 from hwml.errors import InputError, counted
+from hwml.methods.cluster.distinct import first_copies
 from hwml.methods.cluster.lloyd import assign
 from hwml.methods.cluster.meanshift import (
     LASTING,
@@ -63,7 +64,9 @@ def _clearest(points: Matrix) -> View:
     """
     whole = View(bandwidth_ladder(points))
     lasting = whole.ladder.peaks > 1 and len(whole.ladder.steadiest) >= LASTING
-    if lasting or min(points.shape) <= COMPONENTS[0]:
+    # Components would show the lattice of columns that take few values.
+    lattice = 2 * len(first_copies(points)[0]) < len(points)
+    if lasting or lattice or min(points.shape) <= COMPONENTS[0]:
         return whole
     found, pairs = spectrum(points, min(COMPONENTS[-1], *points.shape)), Distances(points)(points)
     centred, limit = points - found.centre.mean, min(found.axes.shape[1], points.shape[1] - 1)

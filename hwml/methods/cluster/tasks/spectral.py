@@ -26,6 +26,7 @@ SMALL_MAX_K, LARGE_MAX_K = 120, 40  # How far auto looks, in a small graph and i
 SHOWN_BEYOND = 5  # Eigenvalues after the k-th; a larger graph with a given k gets one.
 CLEAR_GAP = 6.0  # Within one long, thin part, an eigenvalue is up to 4 times the one before.
 SLIGHT_GAP, SLIGHT_DIP = 1.5, 1.5  # With both, a k is judged by its cut.
+JUDGED_SIZE = 10  # Rows to a cluster; fewer need a clear gap.
 CHANCE = 8.0  # Over the root of a cluster's rows: what sampling adds to eigenvalue / leak.
 
 
@@ -37,8 +38,9 @@ def spectral(table: Table, options: SpectralOptions) -> Outcome:
     if len(points) == 1:
         raise InputError(f"The rows of {table.origin.name} are all alike, so they make no graph.")
     require_distinct(points, 1 if options.k == "auto" else options.k, table.origin.name)
-    # With few rows, ten neighbours would reach across every cluster.
-    graph = neighbour_graph(points, min(options.neighbors, max(len(points) // 4, 1)))
+    # With few rows, ten neighbours would reach across every cluster; under five leave chance gaps.
+    count = min(options.neighbors, max(len(points) // 4, 5), len(points) // 2)
+    graph = neighbour_graph(points, count)
     small = len(points) <= SMALL_GRAPH
     if options.k == "auto":
         usual = min(SMALL_MAX_K if small else LARGE_MAX_K, max(len(points) // 5, 5))
@@ -105,7 +107,7 @@ def _by_gap(
         reason = f"the Laplacian's eigenvalue {k + 1} is {gaps[k - 1]:.3g} times the one before"
         if gaps[k - 1] >= CLEAR_GAP:
             break
-        if gaps[k - 1] >= SLIGHT_GAP:
+        if gaps[k - 1] >= SLIGHT_GAP and n >= JUDGED_SIZE * k:
             groups = _divided(modes, k, options.seed)
             share = leak(graph, groups)
             thin = modes.values[k] > share * (1 + CHANCE * np.sqrt(k / n))
