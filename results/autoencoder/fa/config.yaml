@@ -1,0 +1,24 @@
+title: What does factor analysis find, learning the noise itself?
+command: reduce
+input: ../../../data/factors.mat
+method: fa
+seed: 0
+variable: null
+transpose: false
+columns: []
+drop: []
+missing: null
+labels: null
+standardize: false
+pca: null
+holdout: null
+dims: 2
+true_basis: ../../../data/factors.mat:truth.basis
+latent_cov: null
+max_iter: 1000
+tol: 1.0e-09
+noise: diagonal
+rotation: auto
+start: spectrum
+restarts: null
+no_plots: true

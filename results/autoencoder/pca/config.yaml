@@ -1,0 +1,16 @@
+command: reduce
+input: ../../../data/factors.mat
+method: pca
+seed: 0
+variable: null
+transpose: false
+columns: []
+drop: []
+missing: null
+labels: null
+standardize: false
+pca: null
+holdout: null
+dims: 2
+true_basis: ../../../data/factors.mat:truth.basis
+no_plots: true

@@ -1,0 +1,21 @@
+title: Does a free encoder and decoder find PCA's subspace?
+command: reduce
+input: ../../../data/factors.mat
+method: autoencoder
+seed: 0
+variable: null
+transpose: false
+columns: []
+drop: []
+missing: null
+labels: null
+standardize: false
+pca: null
+holdout: null
+dims: 2
+true_basis: ../../../data/factors.mat:truth.basis
+tied: false
+uniquenesses: null
+max_iter: 20000
+tol: 1.0e-12
+plots: [trace]

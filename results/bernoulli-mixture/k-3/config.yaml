@@ -1,0 +1,20 @@
+command: cluster
+input: ../../../data/binarydigits.txt
+method: bernoulli
+seed: 0
+variable: null
+transpose: false
+columns: []
+drop: []
+missing: null
+labels: null
+standardize: false
+pca: null
+holdout: null
+k: 3
+max_k: null
+max_iter: 1000
+init: null
+restarts: 10
+tol: 1.0e-08
+plots: [means, trace]

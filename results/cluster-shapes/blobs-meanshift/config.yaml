@@ -1,0 +1,17 @@
+command: cluster
+input: ../../../data/blobs.csv
+method: meanshift
+seed: 0
+variable: null
+transpose: false
+columns: []
+drop: []
+missing: null
+labels: null
+standardize: false
+pca: null
+holdout: null
+units: auto
+bandwidth: auto
+max_iter: 1000
+plots: [partition]

@@ -1,0 +1,16 @@
+command: fit
+input: ../../../data/families.csv
+method: binomial
+seed: 0
+variable: null
+transpose: false
+columns: [binomial]
+drop: []
+missing: null
+labels: null
+standardize: false
+pca: null
+holdout: null
+reference: []
+trials: 10
+plots: [fit]

@@ -1,0 +1,14 @@
+command: fit
+input: ../../../data/families.csv
+method: dirichlet
+seed: 0
+variable: null
+transpose: false
+columns: ['dirichlet1:dirichlet3']
+drop: []
+missing: null
+labels: null
+standardize: false
+pca: null
+holdout: null
+plots: [fit]

@@ -1,0 +1,14 @@
+command: fit
+input: ../../../data/families.csv
+method: multinomial
+seed: 0
+variable: null
+transpose: false
+columns: ['multinomial1:multinomial3']
+drop: []
+missing: null
+labels: null
+standardize: false
+pca: null
+holdout: null
+plots: [fit]

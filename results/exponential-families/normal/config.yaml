@@ -1,0 +1,16 @@
+command: fit
+input: ../../../data/families.csv
+method: normal
+seed: 0
+variable: null
+transpose: false
+columns: ['normal1:normal2']
+drop: []
+missing: null
+labels: null
+standardize: false
+pca: null
+holdout: null
+max_iter: 1000
+tol: 1.0e-12
+plots: [fit]

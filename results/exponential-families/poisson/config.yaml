@@ -1,0 +1,15 @@
+command: fit
+input: ../../../data/families.csv
+method: poisson
+seed: 0
+variable: null
+transpose: false
+columns: [poisson]
+drop: []
+missing: null
+labels: null
+standardize: false
+pca: null
+holdout: null
+reference: []
+plots: [fit]

@@ -1,0 +1,24 @@
+title: What changes when the priors scale to the data, and the noise and weights are learned?
+command: mcmc
+input: ../../../data/three-groups.csv
+method: gibbs
+seed: 0
+variable: null
+transpose: false
+columns: []
+drop: []
+missing: null
+labels: null
+standardize: false
+pca: null
+holdout: null
+chains: 4
+burn_in: auto
+draws: auto
+k: 3
+noise_sd: []
+weights: learned
+prior_mean: []
+prior_sd: []
+start: rows
+plots: [density]

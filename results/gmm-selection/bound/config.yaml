@@ -1,0 +1,23 @@
+title: Does the lower bound meet the likelihood after each E-step?
+command: cluster
+input: ../../../data/synthData.mat
+method: gmm
+seed: 0
+variable: null
+transpose: true
+columns: []
+drop: []
+missing: null
+labels: null
+standardize: false
+pca: 2
+holdout: 0.5
+k: 5
+max_k: null
+max_iter: 12
+init: null
+restarts: 1
+tol: 0.0
+covariance: auto
+ridge: 1.0e-06
+plots: [trace]

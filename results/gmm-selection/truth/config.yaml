@@ -1,0 +1,23 @@
+title: What 2-D points lie behind the generated sample? (No other synthData.mat has these)
+command: cluster
+input: ../../../data/synthData2D.csv
+method: gmm
+seed: 0
+variable: null
+transpose: false
+columns: []
+drop: []
+missing: null
+labels: component
+standardize: false
+pca: null
+holdout: null
+k: 5
+max_k: null
+max_iter: 1000
+init: null
+restarts: 4
+tol: 1.0e-06
+covariance: auto
+ridge: 1.0e-06
+plots: [partition]

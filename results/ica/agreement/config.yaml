@@ -1,0 +1,6 @@
+title: Both algorithms reach the same sources
+command: compare
+method: compare
+seed: 0
+runs: [../fastica, ../picard]
+array: sources

@@ -1,0 +1,20 @@
+title: The same mixtures, by Picard
+command: ica
+input: ../../../data/mixed-signals.mat
+method: picard
+seed: 0
+variable: null
+transpose: false
+columns: []
+drop: []
+missing: null
+labels: null
+standardize: false
+pca: null
+holdout: null
+dims: auto
+true_sources: ../../../data/mixed-signals.mat:truth.sources
+max_iter: 1000
+tol: 0.0001
+restarts: auto
+plots: [trace]

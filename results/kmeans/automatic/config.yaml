@@ -1,0 +1,22 @@
+title: Which k separates the rows best?
+command: cluster
+input: ../../../data/blobs.csv
+method: kmeans
+seed: 0
+variable: null
+transpose: false
+columns: []
+drop: []
+missing: null
+labels: null
+standardize: false
+pca: null
+holdout: null
+k: auto
+max_k: 10
+max_iter: 1000
+units: auto
+init: null
+restarts: null
+tol: 1.0e-07
+plots: [k]

@@ -1,0 +1,19 @@
+title: Does tempering weigh the modes correctly?
+command: mcmc
+method: tempering
+seed: 0
+variable: null
+transpose: false
+columns: []
+drop: []
+missing: null
+chains: 4
+burn_in: auto
+draws: auto
+density: two-modes
+names: []
+bounds: []
+start: []
+reach: 100.0
+temperatures: auto
+plots: [density]

@@ -1,0 +1,23 @@
+title: Training and validation loss with 3 ReLUs, at rate 0.005
+command: mlp
+input: ../../../data/airfoil_self_noise.dat
+method: auto
+seed: 0
+variable: null
+transpose: false
+columns: []
+drop: []
+missing: null
+target: null
+validation: 0.2
+test: 0.2
+standardize: true
+pca: null
+hidden: 3
+activation: relu
+optimizer: gd
+learning_rate: 0.005
+l2: 0.4
+max_iter: 300
+tol: 0.0
+plots: [loss]

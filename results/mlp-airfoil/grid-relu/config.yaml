@@ -1,0 +1,25 @@
+title: ReLUs and learning rate, picked by the validation loss with its penalty
+command: mlp
+input: ../../../data/airfoil_self_noise.dat
+method: auto
+seed: 0
+variable: null
+transpose: false
+columns: []
+drop: []
+missing: null
+target: null
+validation: 0.2
+test: 0.2
+standardize: true
+pca: null
+activation: relu
+optimizer: gd
+l2: 0.4
+max_iter: 300
+tol: 0.0
+sweep:
+  hidden: [3, 4, 5]
+  learning_rate: [0.001, 0.005]
+select: min:validation_penalized_loss
+plots: [sweep, predictions]

@@ -1,0 +1,23 @@
+title: Training and validation loss with 200 hidden units, at rate 0.01
+command: mlp
+input: ../../../data/mnist_2_7.csv
+method: auto
+seed: 0
+variable: null
+transpose: false
+columns: []
+drop: []
+missing: null
+target: null
+validation: 0.2
+test: 0.2
+standardize: true
+pca: null
+hidden: 200
+activation: relu
+optimizer: gd
+learning_rate: 0.01
+l2: 0.4
+max_iter: 500
+tol: 0.0
+plots: [loss]

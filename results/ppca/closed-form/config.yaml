@@ -1,0 +1,21 @@
+title: What is the greatest likelihood?
+command: reduce
+input: ../../../data/data1000D.mat
+method: ppca
+seed: 0
+variable: null
+transpose: false
+columns: []
+drop: []
+missing: null
+labels: null
+standardize: false
+pca: null
+holdout: null
+dims: auto
+true_basis: null
+max_iter: 1000
+tol: 1.0e-09
+noise_variance: null
+orthonormal: false
+no_plots: true

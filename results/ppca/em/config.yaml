@@ -1,0 +1,24 @@
+title: How does EM climb from a random start?
+command: reduce
+input: ../../../data/data1000D.mat
+method: fa
+seed: 0
+variable: null
+transpose: false
+columns: []
+drop: []
+missing: null
+labels: null
+standardize: false
+pca: null
+holdout: null
+dims: auto
+true_basis: null
+latent_cov: null
+max_iter: 1000
+tol: 1.0e-09
+noise: isotropic
+rotation: auto
+start: random
+restarts: null
+plots: [trace]

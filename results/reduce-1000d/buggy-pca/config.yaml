@@ -1,0 +1,16 @@
+command: reduce
+input: ../../../data/data1000D.mat
+method: buggy-pca
+seed: 0
+variable: null
+transpose: false
+columns: []
+drop: []
+missing: null
+labels: null
+standardize: false
+pca: null
+holdout: null
+dims: auto
+true_basis: null
+no_plots: true

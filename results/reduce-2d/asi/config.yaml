@@ -1,0 +1,17 @@
+command: reduce
+input: ../../../data/data2D.mat
+method: asi
+seed: 0
+variable: null
+transpose: false
+columns: []
+drop: []
+missing: null
+labels: null
+standardize: false
+pca: null
+holdout: null
+dims: 1
+true_basis: null
+latent_cov: null
+plots: [reconstructions]

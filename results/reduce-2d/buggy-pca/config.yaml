@@ -1,0 +1,16 @@
+command: reduce
+input: ../../../data/data2D.mat
+method: buggy-pca
+seed: 0
+variable: null
+transpose: false
+columns: []
+drop: []
+missing: null
+labels: null
+standardize: false
+pca: null
+holdout: null
+dims: 1
+true_basis: null
+plots: [reconstructions]

@@ -1,0 +1,6 @@
+title: How far is each from the true subspace?
+command: compare
+method: compare
+seed: 0
+runs: [../pca, ../autoencoder]
+array: null

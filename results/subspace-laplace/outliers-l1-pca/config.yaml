@@ -1,0 +1,19 @@
+title: And to L1 PCA?
+command: reduce
+input: ../../../data/subspace-outliers.mat
+method: l1-pca
+seed: 0
+variable: null
+transpose: false
+columns: []
+drop: []
+missing: null
+labels: null
+standardize: false
+pca: null
+holdout: null
+dims: 10
+true_basis: ../../../data/subspace-outliers.mat:truth.basis
+max_iter: 2000
+tol: 1.0e-06
+plots: [trace]

@@ -1,0 +1,16 @@
+command: reduce
+input: ../../../data/subspace-laplace.mat
+method: pca
+seed: 0
+variable: null
+transpose: false
+columns: []
+drop: []
+missing: null
+labels: null
+standardize: false
+pca: null
+holdout: null
+dims: 10
+true_basis: ../../../data/subspace-laplace.mat:truth.basis
+no_plots: true
