@@ -15,7 +15,7 @@ demo: install
 install: $(VENV)/.installed
 
 test: $(VENV)/.with-test
-	$(BIN)/pytest -n auto
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n auto
 
 lint: $(VENV)/.with-lint $(VENV)/.with-test
 	$(BIN)/ruff check .

@@ -25,13 +25,14 @@ def test_threads_change_no_bit():
 
     with threadpool_limits(1):
         alone = over_rows(DATA, step)
-    together = over_rows(DATA, step)
+    with threadpool_limits(2):
+        together = over_rows(DATA, step)
     assert all(np.array_equal(a, b) for a, b in zip(alone, together, strict=True))
     np.testing.assert_allclose(together[1], DATA.T @ DATA, atol=1e-8)
 
 
 def test_a_failing_step_is_raised_and_the_next_pass_works():
-    with pytest.raises(ZeroDivisionError):
+    with threadpool_limits(2), pytest.raises(ZeroDivisionError):
         over_rows(DATA, lambda block: 1 / 0)
     assert over_rows(DATA, len) == len(DATA)
 

@@ -69,7 +69,7 @@ SAVED = {
     "minus sign": CLEAN.replace("-3\n4", "\N{MINUS SIGN}3\n4"),
     "Fortran exponent": CLEAN.replace("9e-3", "0.9D-02"),
     "total row": CLEAN + "Total,26.25,15.009\n",
-    "gzip": gzip.compress(CLEAN.encode()),
+    "gzip": gzip.compress(CLEAN.encode(), mtime=0),
 }
 
 
@@ -172,7 +172,7 @@ def test_long_identifiers_keep_their_digits():
         ("a,b,c\n", "no column of numbers"),
         ('{"a": [1, 2]}', "is JSON"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "no format that hwml reads"),
-        (gzip.compress(CLEAN.encode())[:-12], "cut off or damaged"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-12], "cut off or damaged"),
     ],
 )
 def test_refusals_name_the_place(content, message):
