@@ -31,13 +31,16 @@ def past_memory(rng, scale, folder):
     path = folder / "x.npy"
     mapped = write_blobs(rng, int(15_625_000 * min(scale, 1)), path)
     loaded, size = np.array(mapped), f"{mapped.nbytes / 1e9:.1f} GB"
+    # dask-ml's k-means takes minutes at the usual size, so it is raced at the small one.
+    with_dask = kmeans_peers(mapped) if scale < 1 else {}
+    two_steps = {"method": "gmm", "k": CLUSTERS, "covariance": "diagonal", "max_iter": 2, "tol": 0}
     jobs = {
         "PCA": ("reduce", {"dims": 7}, "reconstruction_error", pca_peers(mapped)),
-        "k-means": ("cluster", {"k": CLUSTERS}, "inertia", kmeans_peers(mapped)),
-        "GMM": ("cluster", {"method": "gmm", "k": CLUSTERS}, "log_likelihood", {}),
+        "k-means": ("cluster", {"k": CLUSTERS}, "inertia", with_dask),
+        "Diagonal GMM, 2 steps,": ("cluster", two_steps, "log_likelihood", {}),
     }
     for name, (command, options, metric, peers) in jobs.items():
-        flags = [f"--{key}={value}" for key, value in options.items()]
+        flags = [f"--{key.replace('_', '-')}={value}" for key, value in options.items()]
         whole = [HWML, command, path, *flags, "--out", folder / "run"]
         peak = int(process(sys.executable, "-c", PEAK, *whole))
 

@@ -15,3 +15,8 @@ steps:
     title: The five reconstruction errors
     command: compare
     runs: [buggy-pca, pca, normalized-pca, asi, fa]
+  scores:
+    title: PCA and ASI share an error, but not their scores
+    command: compare
+    runs: [pca, asi]
+    array: scores
