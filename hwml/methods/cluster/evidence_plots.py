@@ -19,9 +19,12 @@ def choice_of_k(outcome: Outcome) -> Figure:
         title, curves = f"BIC chooses k = {k}", {"BIC (lower is better)": arrays["candidate_bic"]}
     else:
         title = f"The silhouette chooses k = {k}" if k > 1 else "No k does better than chance"
+        silhouettes = arrays["candidate_silhouette"]
+        if k > 1 and (silhouettes[k:] > silhouettes[k - 1]).any():
+            title += "; the higher scores come from a few stray rows, or from chance"
         curves = {
             OBJECTIVES[outcome.metrics["method"]][1].capitalize(): arrays["candidate_objective"],
-            "Mean silhouette": arrays["candidate_silhouette"],
+            "Mean silhouette": silhouettes,
         }
     figure, grid = panels(title, columns=len(curves), sharex=True)
     for axes, (label, values) in zip(grid, curves.items(), strict=True):
@@ -37,7 +40,7 @@ def eigenvalues(outcome: Outcome) -> Figure:
     values, k = np.array(outcome.metrics["eigenvalues"]), outcome.metrics["k"]
     zeros = int(np.count_nonzero(values == 0))
     title = f"{zeros} of the Laplacian's eigenvalues {'is' if zeros == 1 else 'are'} 0"
-    figure, (axes,) = panels(f"{title}, and the first {k} place the rows")
+    figure, (axes,) = panels(f"{title}, and the rows are clustered on its first {k} eigenvectors")
     rank = np.arange(1, len(values) + 1)
     axes.plot(rank[:k], values[:k], "o", color=BLUE, markersize=6, label="used")
     axes.plot(rank[k:], values[k:], "o", color=GREY, label="left out")
