@@ -17,6 +17,7 @@ from hwml.errors import ComputationError, InputError
 from hwml.methods import family
 from hwml.options import Options
 from hwml.runs.config import read_config
+from hwml.runs.folder import METRICS
 from hwml.runs.given import from_keywords
 from hwml.runs.metrics import failed_trials
 from hwml.runs.planning import plan
@@ -123,7 +124,7 @@ def _run_step(step: Step, quiet: bool, json: bool, several: bool, how: dict[str,
     with progress_bars(not quiet):
         folder, finished = carry_out(step, **how)
     if json:
-        sys.stdout.write((folder / "metrics.json").read_text(encoding="utf-8"))
+        sys.stdout.write((folder / METRICS).read_text(encoding="utf-8"))
     elif not quiet and finished is None:
         console().print(literal(f"Up to date  {folder}", "dim"), soft_wrap=True)
     elif not quiet and finished is not None:

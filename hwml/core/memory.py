@@ -28,3 +28,16 @@ def require_memory(size: float, job: str, fix: str) -> None:
             f"{job} needs about {in_units(size)} of memory, and this machine has "
             f"{in_units(memory)}. {fix}"
         )
+
+
+def require_disk(size: int, job: str) -> None:
+    """Refuse `job` if the temporary folder has no room for `size` more bytes."""
+    import shutil
+    import tempfile
+
+    folder = tempfile.gettempdir()
+    if (free := shutil.disk_usage(folder).free) < size:
+        raise InputError(
+            f"{job} needs {in_units(size)} more in {folder}, which has {in_units(free)} free. "
+            "Set TMPDIR to a folder on a larger disk."
+        )

@@ -11,9 +11,8 @@ import numpy as np
 from numpy.lib.array_utils import byte_bounds
 from numpy.typing import DTypeLike
 
-from hwml.core.memory import in_units
+from hwml.core.memory import require_disk
 from hwml.core.types import Array
-from hwml.errors import InputError
 
 KEPT_IN_MEMORY = 2**26  # Bytes of one result.
 
@@ -41,14 +40,9 @@ def per_row(n: int, *shape: int, dtype: DTypeLike = np.float64) -> Array:
     size = n * math.prod(shape) * np.dtype(dtype).itemsize
     if size <= KEPT_IN_MEMORY or not _spilling.get():
         return np.empty((n, *shape), dtype)
-    import shutil
     import tempfile
 
-    if shutil.disk_usage(tempfile.gettempdir()).free < size:
-        raise InputError(
-            f"The per-row results need {in_units(size)} in {tempfile.gettempdir()}, which has "
-            "less room. Set TMPDIR to a folder on a larger disk."
-        )
+    require_disk(size, "Keeping the per-row results")
     with tempfile.TemporaryFile() as file:
         file.truncate(size)
         if hasattr(os, "posix_fallocate"):  # Halves the cost of the first write to each page.

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hwml.core.blocks import BLOCK_CELLS
+from hwml.core.patterns import distinct_patterns
 from hwml.core.types import Array, Indices, Matrix
 
 
@@ -44,18 +45,7 @@ def find_gaps(missing: Array) -> list[Gaps]:
         alike = np.flatnonzero(sizes == size)
         most = max(BLOCK_CELLS // int(size) ** 2, 1)
         for rows in np.split(alike, range(most, len(alike), most)):
-            _, first, pattern = np.unique(
-                _keys(missing[rows]), return_index=True, return_inverse=True
-            )
+            first, pattern = distinct_patterns(missing[rows])
             columns = np.nonzero(missing[rows[first]])[1].reshape(-1, size)
             groups.append(Gaps(rows, pattern, columns))
     return groups
-
-
-def _keys(missing: Array) -> Array:
-    """Each row's mask as one value: an integer where it fits, since those sort far faster."""
-    side = missing.shape[1]
-    if side <= 52:
-        return np.asarray(missing @ 2.0 ** np.arange(side), np.min_scalar_type(2**side - 1))
-    bits = np.ascontiguousarray(np.packbits(missing, axis=1))
-    return bits.view(f"V{bits.shape[1]}")[:, 0]

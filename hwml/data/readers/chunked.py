@@ -15,8 +15,9 @@ from typing import Any
 import h5py
 import numpy as np
 
+from hwml.core.memory import require_disk
 from hwml.core.types import Array, Matrix
-from hwml.data.readers.on_disk import Source, as_floats, read_block, require_disk
+from hwml.data.readers.on_disk import Source, as_floats, read_block
 from hwml.errors import InputError
 
 TILE_CELLS = 2**22

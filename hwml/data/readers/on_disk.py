@@ -4,8 +4,6 @@ Nothing here holds the input open, so the rows can be pickled and read from many
 """
 
 import os
-import shutil
-import tempfile
 from dataclasses import dataclass
 from io import FileIO
 from pathlib import Path
@@ -13,7 +11,6 @@ from typing import Any, Self
 
 import numpy as np
 
-from hwml.core.memory import in_units
 from hwml.core.types import Array, Matrix
 from hwml.errors import InputError
 
@@ -95,15 +92,6 @@ def read_block(file: Any, offset: int, shape: tuple[int, int], dtype: np.dtype[A
 
 def as_floats(block: Array) -> Matrix:
     return np.require(block, np.float64, "A")
-
-
-def require_disk(size: int, job: str) -> None:
-    folder = tempfile.gettempdir()
-    if (free := shutil.disk_usage(folder).free) < size:
-        raise InputError(
-            f"{job} needs {in_units(size)} more in {folder}, which has {in_units(free)} free. "
-            "Set TMPDIR to a folder on a larger disk."
-        )
 
 
 def _fill(file: FileIO, array: Array, offset: int) -> None:

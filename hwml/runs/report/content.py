@@ -8,6 +8,7 @@ from typing import Any
 
 from hwml.errors import InputError
 from hwml.methods import COMMANDS
+from hwml.runs.folder import CONFIG
 from hwml.runs.run import Run
 from hwml.runs.saving import load
 from hwml.runs.steps import read_outline
@@ -89,7 +90,7 @@ def _section(run: Run, path: Path, files: list[str], folder: Path, stepped: bool
         figures=key_figures(run),
         tables=[shown(listing, MOST_ROWS, MOST_COLUMNS) for listing in listings(run)],
         plots=_plots(run, [path / name for name in files], folder),
-        repeat=shlex.join(["hwml", "run", "--force", (path / "config.yaml").as_posix()]),
+        repeat=shlex.join(["hwml", "run", "--force", (path / CONFIG).as_posix()]),
     )
 
 

@@ -8,10 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
+from hwml.core.memory import require_disk
 from hwml.core.threads import in_threads
 from hwml.core.types import Array, Indices, Matrix, Rows
 from hwml.data.readers.grid import Grid
-from hwml.data.readers.on_disk import contiguous_rows, require_disk, stays_on_disk
+from hwml.data.readers.on_disk import contiguous_rows, stays_on_disk
 from hwml.data.readers.text.parsing import Part
 from hwml.data.sheet import as_words
 from hwml.errors import InputError
