@@ -17,10 +17,15 @@ from hwml.core.types import Array, Matrix, Rows
 from hwml.core.workers import workers
 
 Statistics = TypeVar("Statistics")
+Item = TypeVar("Item")
+Run = Sequence[slice]
+"""Neighbouring blocks, which one thread takes in turn."""
 
 BLOCK_CELLS = 2**18  # 2 MB of float64: a block and its temporaries stay in cache.
 FEWEST_ROWS = 256  # Below this, merging a block's statistics costs more than making them.
-BLOCKS_PER_TASK = 64  # Sent to another machine at a time.
+RUN_CELLS = 2**21  # Taken from the rows at once: mapping a file pays only for this many.
+FEWEST_RUNS = 32  # So that the threads end at about the same time.
+RUNS_PER_TASK = 16  # Sent to another machine at a time.
 
 
 def add(total: Any, part: Any) -> Any:
@@ -45,31 +50,32 @@ def over_rows(
     Raise `fewest`, the rows of a block, where the statistics are large and so slow to merge.
     For a product with a small result call `np.dot`, since `@` then keeps the interpreter's lock.
     """
-
     parts = blocks(rows.shape[0], max(rows.shape[1], width), fewest)
-    if workers().remote and on_disk(rows):
-        return reduce(merge, _on_workers(rows, step, per_row, merge, parts))
-    return reduce(merge, _on_threads(rows, step, per_row, parts, 0))
+    fitting = RUN_CELLS // max(parts[0].stop * rows.shape[1], 1)
+    runs = _grouped(parts, max(min(fitting, len(parts) // FEWEST_RUNS), 1))
+    passing = _on_workers if workers().remote and on_disk(rows) else _on_threads
+    return reduce(merge, passing(rows, step, per_row, merge, runs))
 
 
 def _on_threads(
     rows: Rows,
     step: Callable[..., Statistics],
     per_row: Sequence[Array],
-    parts: Sequence[slice],
-    first: int,
+    merge: Callable[[Statistics, Statistics], Statistics],
+    runs: Sequence[Run],
 ) -> Iterator[Statistics]:
-    """Each part's statistics. The arrays in `per_row` begin at row `first`."""
+    """Each run's statistics. The arrays in `per_row` begin at the first run's first row."""
 
-    def one(part: slice) -> Statistics:
-        block = rows[part]
-        slices = [array[part.start - first : part.stop - first] for array in per_row]
-        statistics = step(block, *slices)
-        for array in (block, *slices):
+    def one(run: Run) -> Statistics:
+        whole = slice(run[0].start, run[-1].stop)
+        slices = [array[_counted_from(runs[0][0].start, whole)] for array in per_row]
+        arrays, parts = (rows[whole], *slices), (_counted_from(whole.start, part) for part in run)
+        statistics = reduce(merge, (step(*(array[part] for array in arrays)) for part in parts))
+        for array in arrays:
             release(array)
         return statistics
 
-    return in_threads(one, parts)
+    return in_threads(one, runs)
 
 
 def _on_workers(
@@ -77,24 +83,37 @@ def _on_workers(
     step: Callable[..., Statistics],
     per_row: Sequence[Array],
     merge: Callable[[Statistics, Statistics], Statistics],
-    parts: Sequence[slice],
+    runs: Sequence[Run],
 ) -> Iterator[Statistics]:
-    """Each worker reads a run of blocks from the file itself. Only the slices travel."""
+    """Each worker reads its runs from the file itself. Only the slices travel."""
 
-    def one(run: Sequence[slice], *slices: Array) -> tuple[Statistics, list[Array]]:
-        own = [np.array(array) for array in slices]
-        return reduce(merge, _on_threads(rows, step, own, run, run[0].start)), own
+    def sent(array: Array) -> Array:
+        """A slice that is still blank goes as one row of it."""
+        copy = np.array(array if array.any() else array[:1])
+        release(array)
+        return copy
 
-    runs = [
-        parts[start : start + BLOCKS_PER_TASK] for start in range(0, len(parts), BLOCKS_PER_TASK)
-    ]
-    views = [[array[run[0].start : run[-1].stop] for array in per_row] for run in runs]
-    calls = ((run, *slices) for run, slices in zip(runs, views, strict=True))
+    def one(task: Sequence[Run], *slices: Array) -> tuple[Statistics, list[Array]]:
+        n = task[-1][-1].stop - task[0][0].start
+        own = [np.broadcast_to(array, (n, *array.shape[1:])).copy() for array in slices]
+        return reduce(merge, _on_threads(rows, step, own, merge, task)), own
+
+    tasks = _grouped(runs, RUNS_PER_TASK)
+    views = [[array[task[0][0].start : task[-1][-1].stop] for array in per_row] for task in tasks]
+    calls = ((task, *map(sent, slices)) for task, slices in zip(tasks, views, strict=True))
     for slices, (statistics, written) in zip(views, workers().call(one, calls, True), strict=True):
         for array, values in zip(slices, written, strict=True):
             array[...] = values
             release(array)
         yield statistics
+
+
+def _grouped(items: Sequence[Item], size: int) -> list[Sequence[Item]]:
+    return [items[start : start + size] for start in range(0, len(items), size)]
+
+
+def _counted_from(first: int, part: slice) -> slice:
+    return slice(part.start - first, part.stop - first)
 
 
 def on_disk(rows: object) -> bool:
@@ -103,7 +122,7 @@ def on_disk(rows: object) -> bool:
 
 
 def blocks(n: int, width: int, fewest: int = FEWEST_ROWS) -> list[slice]:
-    """Runs of about equal length that cover n rows."""
+    """Slices of about equal length that cover n rows."""
     count = -(-n // max(fewest, BLOCK_CELLS // max(width, 1))) or 1
     count += count > 1 and count % 2  # An even number keeps two cores equally busy.
     return [slice(n * index // count, n * (index + 1) // count) for index in range(count)]

@@ -6,15 +6,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hwml.core.blocks import blocks, map_rows
+from hwml.core.blocks import RUN_CELLS, map_rows, on_disk
 from hwml.core.memory import require_memory
 from hwml.core.scratch import is_mapped, release
-from hwml.core.types import Indices, Matrix, Rows
+from hwml.core.threads import in_threads
+from hwml.core.types import Array, Indices, Matrix, Rows
 
 
 @dataclass(frozen=True)
 class MappedRows:
-    """`function` of each block of `source`, computed when the block is asked for."""
+    """`function` of each row of `source`, computed when a block of them is asked for."""
 
     source: Rows
     function: Callable[[Matrix], Matrix]
@@ -51,19 +52,26 @@ def subset(rows: Rows, index: Indices) -> Rows:
     return rows[index] if isinstance(rows, np.ndarray) else SomeRows(rows, index)
 
 
-def take(rows: Rows, index: Indices) -> Matrix:
+def take(rows: Rows | Array, index: Indices) -> Array:
     """The rows at `index`, as an array. Unlike indexing, it leaves a mapped file on disk."""
     if isinstance(rows, np.ndarray) and not is_mapped(rows):
         return rows[index]
+    if isinstance(rows, MappedRows) and on_disk(rows):
+        return rows.function(take(rows.source, index))
+    if isinstance(rows, SomeRows):
+        return take(rows.source, rows.index[index])
     order = np.argsort(index, kind="stable")
     rising, taken = index[order], np.empty((len(index), *rows.shape[1:]), rows[0:1].dtype)
-    for part in blocks(rows.shape[0], math.prod(rows.shape[1:])):
-        first, last = np.searchsorted(rising, [part.start, part.stop])
-        if last > first:
-            wanted = rising[first:last]
-            block = rows[wanted[0] : wanted[-1] + 1]
-            taken[order[first:last]] = block[wanted - wanted[0]]
-            release(rows if isinstance(rows, np.ndarray) else block)
+    runs = rising // max(RUN_CELLS // math.prod(rows.shape[1:]), 1)
+
+    def copy(places: Indices) -> None:
+        wanted = rising[places]
+        block = rows[wanted[0] : wanted[-1] + 1]
+        taken[order[places]] = block[wanted - wanted[0]]
+        release(block)
+
+    if len(index):
+        list(in_threads(copy, np.split(np.arange(len(index)), np.flatnonzero(np.diff(runs)) + 1)))
     return taken
 
 

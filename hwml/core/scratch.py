@@ -15,6 +15,7 @@ from hwml.core.memory import require_disk
 from hwml.core.types import Array
 
 KEPT_IN_MEMORY = 2**26  # Bytes of one result.
+HUGE_PAGE = 2**21  # Where the system has them, it maps this many bytes in one step.
 
 _spilling: ContextVar[bool] = ContextVar("spilling", default=False)
 
@@ -38,8 +39,10 @@ def spilling(enabled: bool) -> Iterator[None]:
 def per_row(n: int, *shape: int, dtype: DTypeLike = np.float64) -> Array:
     """An array, not yet filled, with an entry for each of n rows."""
     size = n * math.prod(shape) * np.dtype(dtype).itemsize
-    if size <= KEPT_IN_MEMORY or not _spilling.get():
+    if not _spilling.get():
         return np.empty((n, *shape), dtype)
+    if size <= KEPT_IN_MEMORY:
+        return np.zeros((n, *shape), dtype)  # Blank, like a new file, and so cheap to send.
     import tempfile
 
     require_disk(size, "Keeping the per-row results")
@@ -77,5 +80,5 @@ def release(part: Array) -> None:
     owner = _mapping_of(part)
     if owner is not None and part.size and hasattr(mmap, "MADV_DONTNEED"):
         low, high = (bound - owner.address for bound in byte_bounds(part))
-        low -= low % mmap.PAGESIZE
-        owner.madvise(mmap.MADV_DONTNEED, low, high - low)
+        low -= low % HUGE_PAGE  # Using a page may have brought in its neighbours.
+        owner.madvise(mmap.MADV_DONTNEED, low, high + -high % HUGE_PAGE - low)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hwml.core.blocks import FEWEST_ROWS, over_rows
+from hwml.core.blocks import RUN_CELLS, over_rows
 from hwml.core.types import Array, Indices, Matrix
 from hwml.data.sheet import Sheet, as_words
 from hwml.data.table import Table
@@ -29,8 +29,8 @@ def missing_counts(table: Table) -> Indices | None:
         values = values.T  # Whole columns are then runs of memory.
     if isinstance(values, np.ndarray) and values.flags.c_contiguous:
         values = values.reshape(-1, 1)
-    # So little is done with a cell that blocks in memory have to be large to repay their handling.
-    if over_rows(values, total, fewest=FEWEST_ROWS if values.shape[1] > 1 else 2**21) < 1e280:
+    # So little is done with a cell that blocks have to be large to repay their handling.
+    if over_rows(values, total, fewest=RUN_CELLS // values.shape[1]) < 1e280:
         return None
     gaps, huge = np.empty((2, table.shape[0]), np.int32)
     over_rows(table.values, count, gaps, huge)

@@ -1,13 +1,18 @@
+import mmap
+from pathlib import Path
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from threadpoolctl import threadpool_limits
 
+import hwml
 from hwml.core import scratch
 from hwml.core.blocks import blocks, map_rows, over_rows
 from hwml.core.compiled import SMALL_WORK, inlined, kernel
-from hwml.core.rows import MappedRows, subset, take
+from hwml.core.rows import MappedRows, mapped, subset, take
+from hwml.data.readers import read_sheet
 
 DATA = np.random.default_rng(0).standard_normal((30_000, 40))
 
@@ -70,3 +75,24 @@ def test_a_kernel_gives_the_same_bits_compiled_or_not():
     assert "compiled" not in vars(_sum_of_squares)
     assert _sum_of_squares.sized(SMALL_WORK + 1)(DATA[0]) == interpreted
     assert _sum_of_squares.compiled.signatures
+
+
+@pytest.mark.parametrize("dtype", ["<f8", "<f4"])
+def test_runs_mapped_from_a_file_give_the_arrays_bits(monkeypatch, on_disk, dtype):
+    monkeypatch.setattr("hwml.core.blocks.BLOCK_CELLS", 1)
+    monkeypatch.setattr("hwml.data.readers.on_disk.HUGE_PAGE", mmap.ALLOCATIONGRANULARITY)
+    data = DATA.astype(dtype).astype(float)
+    np.save("x.npy", data.astype(dtype))
+    rows, index = read_sheet(Path("x.npy")).numbers, np.array([29_999, 7, 7, 15_000])
+    assert np.array_equal(over_rows(rows, np.sum), over_rows(data, np.sum))
+    with scratch.spilling(True):
+        np.testing.assert_array_equal(map_rows(rows, np.negative, 40), -data)
+    np.testing.assert_array_equal(take(mapped(rows, np.negative, 40), index), -data[index])
+
+
+def test_a_matrix_read_whole_does_not_depend_on_its_file(monkeypatch, on_disk):
+    monkeypatch.setattr("hwml.data.readers.on_disk.RUN_CELLS", DATA.size // 16)
+    np.save("x.npy", DATA)
+    loaded = np.asarray(hwml.read("x.npy"))
+    np.save("x.npy", np.zeros_like(DATA))
+    np.testing.assert_array_equal(loaded, DATA)

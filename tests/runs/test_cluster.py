@@ -109,7 +109,7 @@ def test_row_blocks_on_workers_equal_those_in_memory(
         cluster.Cluster, "call", lambda *a, **k: calls.append(a[1]) or call(*a, **k)
     )
     monkeypatch.setattr(blocks, "BLOCK_CELLS", 2000)
-    monkeypatch.setattr(blocks, "BLOCKS_PER_TASK", 4)
+    monkeypatch.setattr(blocks, "RUNS_PER_TASK", 4)
     serial = hwml.run(command, blobs, **options)
     spread = hwml.run(command, "x.npy", scheduler=scheduler.scheduler.address, **options)
     assert any(work.__module__ == blocks.__name__ for work in calls)

@@ -3,6 +3,7 @@
 Nothing here holds the input open, so the rows can be pickled and read from many threads.
 """
 
+import mmap
 import os
 from dataclasses import dataclass
 from io import FileIO
@@ -11,6 +12,8 @@ from typing import Any, Self
 
 import numpy as np
 
+from hwml.core.blocks import RUN_CELLS
+from hwml.core.scratch import HUGE_PAGE
 from hwml.core.types import Array, Matrix
 from hwml.errors import InputError
 
@@ -84,10 +87,20 @@ def contiguous_rows(
 
 
 def read_block(file: Any, offset: int, shape: tuple[int, int], dtype: np.dtype[Any]) -> Array:
-    """Part of a file as an array. Copying a block costs half as much as mapping it would."""
-    block = np.empty(shape, dtype)
-    _fill(file, block.reshape(-1), offset)
-    return block
+    """Part of a file as an array. A run of blocks is mapped, for as long as the array is used.
+
+    Less is quicker to copy. More is a whole matrix, which must not depend on the file.
+    """
+    size = shape[0] * shape[1] * dtype.itemsize
+    if not 2 * HUGE_PAGE <= size <= 16 * RUN_CELLS:
+        block = np.empty(shape, dtype)
+        _fill(file, block.reshape(-1), offset)
+        return block
+    first, last = offset - offset % HUGE_PAGE, offset + size + -(offset + size) % HUGE_PAGE
+    length = min(last, os.fstat(file.fileno()).st_size) - first
+    # A private mapping is writable, so kernels need no second compilation for read-only arrays.
+    mapping = mmap.mmap(file.fileno(), length, access=mmap.ACCESS_COPY, offset=first)
+    return np.ndarray(shape, dtype, mapping, offset - first)
 
 
 def as_floats(block: Array) -> Matrix:
