@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from hwml.core.iteration import State, Step
+from hwml.core.iteration import ROUNDING, State, Step
 from hwml.core.types import Vector
 
 GROWTH = 4.0  # Of the longest leap allowed, after one that long has succeeded.
@@ -26,6 +26,9 @@ def accelerated(
         nonlocal longest
         first = step(state)
         second = step(first.next)
+        gain = second.objective - first.objective
+        if first.remaining is None and abs(gain) <= ROUNDING * abs(first.objective):
+            return Step(first.objective, second.next, remaining=0.0)
         origin, middle = pack(state), pack(first.next)
         velocity = middle - origin
         bend = pack(second.next) - middle - velocity

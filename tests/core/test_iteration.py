@@ -38,6 +38,17 @@ def test_acceleration_takes_far_fewer_steps_and_never_falls():
     assert (np.diff(fit.trace) >= 0).all()
 
 
+def test_acceleration_stops_at_a_fixed_point_without_another_leap():
+    given = []
+
+    def step(x):
+        given.append(x)
+        return Step(-1 - float(x @ x), 0 * x)
+
+    fit = iterate(accelerated(step, np.copy, np.copy), np.ones(2), Stopping(100, 1e-8, 1))
+    assert (fit.converged, fit.objective, len(given)) == (True, -1, 4)
+
+
 def test_an_objective_that_is_not_finite_is_a_failure():
     with pytest.raises(ComputationError, match="became nan at step 0"):
         iterate(lambda x: Step(math.nan, x), 0, Stopping(5, 0))

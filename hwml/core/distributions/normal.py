@@ -98,7 +98,7 @@ class Normal(Distribution):
         whitener = np.linalg.inv(self.factor[:distinct] / scale.mT) / scale
         reach = (self.mean - self.origin) ** 2 + self.variance
         near = ((whitener**2).sum(axis=1) * reach).sum(axis=1).max() <= floors.FAR * side
-        few_terms = side <= 6 * k and side**2 <= 2 * MOST_TERMS
+        few_terms = side <= min(6 * k, 2 * k + 12) and side**2 <= 2 * MOST_TERMS
         quick = None if not near else Shared if distinct < k else Quadratic if few_terms else None
         centre = np.broadcast_to(self.origin, (k, side)) if quick else self.mean
         return Whitened(self.mean, np.broadcast_to(whitener, (k, side, side)), centre), quick

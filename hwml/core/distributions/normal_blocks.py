@@ -16,6 +16,7 @@ from hwml.core.distributions.gaps import Gaps, find_gaps
 from hwml.core.types import Array, Indices, Matrix, Vector
 
 LOG_TAU = float(np.log(2 * np.pi))
+UNFELT = 1e-20  # A weight this far below the largest is lost in the rounding of their sums.
 
 
 @dataclass(frozen=True)
@@ -110,14 +111,16 @@ class Residuals:
             gaps.fill(residuals, pulls, covariances)
         return residuals, unknown
 
-    def _of(self, k: int) -> tuple[Matrix, list[tuple[Gaps, Array]]]:
-        """(D, n) residuals from component k, and the covariances of its filled cells."""
-        return self.filled[k] if self.filled else (self.columns - self.normals.mean[k, :, None], [])
+    def _of(self, k: int, rows: Indices | slice) -> tuple[Matrix, list[tuple[Gaps, Array]]]:
+        """These rows' (D, n) residuals from component k, and the covariances of filled cells."""
+        if self.filled:
+            return self.filled[k][0][:, rows], self.filled[k][1]
+        return self.columns[:, rows] - self.normals.mean[k, :, None], []
 
     def log_density(self, out: Matrix | None) -> Matrix:
         out = np.empty((len(self.normals.mean), self.columns.shape[1])) if out is None else out
         for k, whitener in enumerate(self.normals.whitener):
-            residuals, unknown = self._of(k)
+            residuals, unknown = self._of(k, slice(None))
             white = whitener @ residuals
             out[k] = self.normals.log_peak[k] - np.einsum("ij,ij->j", white, white) / 2
             for gaps, covariances in unknown:  # p(observed) = p(filled row) / p(filled | observed)
@@ -129,11 +132,13 @@ class Residuals:
         count, sums = weights.sum(axis=1), np.empty_like(self.normals.mean)
         scatter = np.empty(self.normals.whitener.shape)
         for k, weight in enumerate(weights):
-            residuals, unknown = self._of(k)
+            felt = np.flatnonzero(weight > UNFELT * weight.max())
+            rows = felt if 2 * len(felt) < len(weight) else slice(None)
+            residuals, unknown = self._of(k, rows)
             if (shift := self.normals.mean[k] - self.normals.centre[k]).any():
                 residuals = residuals + shift[:, None]
-            weighted = residuals * np.sqrt(weight)
-            sums[k], scatter[k] = np.dot(residuals, weight), np.dot(weighted, weighted.T)
+            weighted = residuals * np.sqrt(weight[rows])
+            sums[k], scatter[k] = np.dot(residuals, weight[rows]), np.dot(weighted, weighted.T)
             for gaps, covariances in unknown:
                 scatter[k] += gaps.scatter(covariances, weight, len(residuals))
         return count, sums, scatter

@@ -15,7 +15,8 @@ from hwml.core.rows import sample_index, take
 from hwml.core.seeding import greedy_seeds, spread_rows
 from hwml.core.types import Indices, Matrix, Rows, Vector
 from hwml.methods.cluster.distinct import distinct_rows
-from hwml.methods.cluster.lloyd import Partition, farthest_rows, lloyd, residuals
+from hwml.methods.cluster.lloyd import Partition, assign, farthest_rows, lloyd, residuals
+from hwml.methods.cluster.numbering import canonical_order
 
 SEARCHED_ROWS, ROWS_PER_CLUSTER = 10_000, 100  # A larger input is searched on a sample.
 ROUGH = 1e-3  # The tolerance of Lloyd runs that only propose.
@@ -25,18 +26,27 @@ OUTLYING_ROWS = 500
 
 
 def kmeans(rows: Rows, k: int, stopping: Stopping, restarts: int, seed: int) -> Fit[Partition]:
-    """The rows must hold k distinct ones."""
+    """The rows must hold k distinct ones. The clusters come in canonical order."""
     n = rows.shape[0]
     points = take(rows, sample_index(n, max(SEARCHED_ROWS, ROWS_PER_CLUSTER * k), seed))
     if len(points) == n:
-        return search(points, k, stopping, restarts, seed)
+        return _in_order(rows, search(points, k, stopping, restarts, seed))
     if len(distinct_rows(points, k)) < k:
         points = np.vstack([points, distinct_rows(rows, k)])
     rough = Stopping(stopping.max_iter, max(stopping.tol, ROUGH))
-    fit = lloyd(rows, search(points, k, rough, restarts, seed).state.centres, stopping)
+    start = search(points, k, rough, restarts, seed).state.centres
+    fit = lloyd(rows, start[canonical_order(start)], stopping)  # Which then seldom changes.
     while fit.converged and (centres := _for_outlying_rows(rows, fit.state)) is not None:
         fit = _continued(fit, lloyd(rows, centres, stopping))
-    return fit
+    return _in_order(rows, fit)
+
+
+def _in_order(rows: Rows, fit: Fit[Partition]) -> Fit[Partition]:
+    """Rows are assigned anew, not renumbered, so that a tie goes the way it will in `apply`."""
+    order = canonical_order(fit.state.centres)
+    if (np.diff(order) > 0).all():
+        return fit
+    return replace(fit, state=assign(rows, fit.state.centres[order])[0])
 
 
 def search(points: Matrix, k: int, stopping: Stopping, restarts: int, seed: int) -> Fit[Partition]:

@@ -15,7 +15,7 @@ from hwml.methods.cluster.tasks.choosing import (
     require_distinct,
     telling_rows,
 )
-from hwml.methods.cluster.tasks.describing import canonical_order, described, labelled
+from hwml.methods.cluster.tasks.describing import described, labelled
 from hwml.methods.cluster.tasks.space import Space, saved_space, space_of
 from hwml.methods.outcome import Outcome, iterated
 
@@ -29,7 +29,6 @@ def kmeans(table: Table, options: KMeansOptions) -> Outcome:
         start = space.given_centres(options.init, options.k)
         require_distinct(rows, len(start), table.origin.name)
         fit = lloyd(rows, start, stopping)
-        partition, inertia = fit.state, fit.objective
     else:
         chosen = _automatic_k(space, options) if options.k == "auto" else Outcome({"k": options.k})
         k = chosen.metrics["k"]
@@ -38,7 +37,7 @@ def kmeans(table: Table, options: KMeansOptions) -> Outcome:
             SMALL_TABLE_RESTARTS if table.shape[0] <= SMALL_TABLE else 1
         )
         fit = best_partition(rows, k, stopping, restarts, options.seed)
-        partition, inertia = assign(rows, fit.state.centres[canonical_order(fit.state.centres)])
+    partition, inertia = fit.state, fit.objective
     model = Outcome({"inertia": inertia, "objective": inertia}, {"means": partition.centres})
     found = described(space, partition, options.seed)
     return space.outcome() | chosen | found | model | iterated(fit)

@@ -3,8 +3,7 @@
 import numpy as np
 
 from hwml.core.agreement import adjusted_rand, contingency
-from hwml.core.rows import sample_index
-from hwml.core.scratch import release
+from hwml.core.rows import sample_index, take
 from hwml.core.spectrum import spectrum
 from hwml.core.types import Array, Indices, Matrix, Vector
 from hwml.data.table import Table
@@ -16,12 +15,6 @@ from hwml.methods.outcome import Outcome
 
 MOST_TABULATED_CLASSES = 100
 AXES_ROWS = 1_000  # From which the plane of the plot is found.
-
-
-def canonical_order(centres: Matrix) -> Indices:
-    """By the first column in which centres differ, so that seeds agree on the clusters' numbers."""
-    offsets = centres - centres.min(axis=0)
-    return np.lexsort(np.round(offsets / (offsets.max() or 1.0), 6).T[::-1])
 
 
 def labelled(table: Table, labels: Indices, sizes: Indices) -> Outcome:
@@ -45,7 +38,7 @@ def described(
     """The partition's centres and covariances are in the space's scaled columns."""
     table, centres = space.table, partition.centres
     index, points = table.sample(seed)
-    points, labels = space.scaled(points), _at(partition.labels, index)
+    points, labels = space.scaled(points), take(partition.labels, index)
     if table.incomplete:
         points = np.where(np.isnan(points), centres[labels], points)
     judged = sample_index(len(points), JUDGED_ROWS, seed)
@@ -56,15 +49,6 @@ def described(
         arrays["shown_classes"] = table.labels[index]
     metrics = {"k": len(centres)} | ({"silhouette": score} if len(centres) > 1 else {})
     return Outcome(metrics, arrays) | labelled(table, partition.labels, partition.sizes)
-
-
-def _at(labels: Indices, index: Indices) -> Indices:
-    """`labels[index]`, a few at a time, since reading labels that are on disk maps their pages."""
-    parts = []
-    for some in np.array_split(index, 32):
-        parts.append(labels[some])
-        release(labels)
-    return np.concatenate(parts)
 
 
 def shown(

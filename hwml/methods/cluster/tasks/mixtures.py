@@ -13,11 +13,12 @@ from hwml.data.table import Table
 from hwml.errors import InputError, counted
 from hwml.methods.cluster.lloyd import Partition
 from hwml.methods.cluster.mixture import Mixture, em, lower_bounds, membership
+from hwml.methods.cluster.numbering import canonical_order
 from hwml.methods.cluster.options import GmmOptions, MixtureOptions
 from hwml.methods.cluster.starts import best_start, from_centres, most_components, open_to_any_row
 from hwml.methods.cluster.tasks.choosing import require_distinct
 from hwml.methods.cluster.tasks.covariance import covariance_form
-from hwml.methods.cluster.tasks.describing import canonical_order, described, labelled, shown
+from hwml.methods.cluster.tasks.describing import described, labelled, shown
 from hwml.methods.cluster.tasks.mixture_choosing import FEWER_PARAMETERS, Search, bic, by_bic
 from hwml.methods.cluster.tasks.space import Space, space_of
 from hwml.methods.outcome import Outcome, iterated

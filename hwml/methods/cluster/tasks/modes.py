@@ -17,9 +17,10 @@ from hwml.methods.cluster.meanshift import (
     cover,
     mean_shift,
 )
+from hwml.methods.cluster.numbering import canonical_order
 from hwml.methods.cluster.options import MOST_CLUSTERS, MeanShiftOptions
 from hwml.methods.cluster.silhouette import silhouette
-from hwml.methods.cluster.tasks.describing import canonical_order, described
+from hwml.methods.cluster.tasks.describing import described
 from hwml.methods.cluster.tasks.space import space_of
 from hwml.methods.outcome import Outcome, iterated
 
