@@ -8,6 +8,7 @@ import argparse
 import compileall
 import tempfile
 import warnings
+from collections.abc import Callable
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
@@ -17,11 +18,12 @@ import numpy as np
 
 import hwml
 from benchmarks.harness import SCALES, Race, peak_memory, timings
+from benchmarks.table import Result, heading, lines
 
 
 def main() -> None:
     modules = [m.name for m in iter_modules([str(Path(__file__).parent)]) if not m.ispkg]
-    modules = [name for name in modules if name not in ("__main__", "harness")]
+    modules = [name for name in modules if name not in ("__main__", "harness", "table")]
     parser = argparse.ArgumentParser(description="Time hwml beside its peers.")
     parser.add_argument("modules", nargs="*", help=f"any of {', '.join(modules)}; default all")
     parser.add_argument("--only", default="", help="races whose function's name contains this")
@@ -33,33 +35,25 @@ def main() -> None:
     asked = parser.parse_args()
     compileall.compile_dir(Path(hwml.__file__).parent, quiet=1)
     warnings.simplefilter("ignore")
-    print("| Job | Fastest peer | hwml (s) | Peer (s) | Ratio | Target | Objectives | Peak MB |")
-    print("|---|---|--:|--:|--:|--:|---|--:|")
+    sizes = asked.size.split(",")
+    shown = sorted(sizes, key=lambda size: size != "usual")
+    print(heading(shown[1:]))
     for name in asked.modules or modules:
         for make in import_module(f"benchmarks.{name}").RACES:
-            for size in asked.size.split(",") if asked.only in make.__name__ else ():
-                with tempfile.TemporaryDirectory() as folder:
-                    made = make(np.random.default_rng(asked.seed), SCALES[size], Path(folder))
-                    for race in [made] if isinstance(made, Race) else made:
-                        race = replace(race, peers={}) if asked.no_peers else race
-                        print(line(race, asked.budget, not asked.no_memory), flush=True)
+            if asked.only in make.__name__:
+                found = {size: results(make, size, size == shown[0], asked) for size in sizes}
+                print(*lines(*(found[size] for size in shown)), sep="\n", flush=True)
 
 
-def line(race: Race, budget: float, memory: bool) -> str:
-    results = timings(race, budget)
-    ours = results.pop("hwml")
-    peer = min(results, key=lambda name: results[name].seconds, default=None)
-    cells = [race.label, peer or "", f"{ours.seconds:.3g}", "", "", "", "", ""]
-    if peer:
-        ratio = results[peer].seconds / ours.seconds
-        cells[3:5] = f"{results[peer].seconds:.3g}", f"{ratio:.2f}"
-        if race.target:
-            cells[5] = f"{race.target:.2g}" + ("" if ratio >= race.target else ", missed")
-    both = [ours, results[peer]] if peer else [ours]
-    cells[6] = " / ".join(f"{one.objective:.8g}" for one in both if one.objective is not None)
-    if memory and race.traced and (peak := peak_memory(race.hwml)) > 5e5:
-        cells[7] = f"{peak / 1e6:.0f}"
-    return f"| {' | '.join(cells)} |"
+def results(make: Callable, size: str, main: bool, asked: argparse.Namespace) -> list[Result]:
+    found = []
+    with tempfile.TemporaryDirectory() as folder:
+        made = make(np.random.default_rng(asked.seed), SCALES[size], Path(folder))
+        for race in [made] if isinstance(made, Race) else made:
+            times = timings(replace(race, peers={}) if asked.no_peers else race, asked.budget)
+            peak = peak_memory(race.hwml) if main and race.traced and not asked.no_memory else 0
+            found.append(Result(race.label, race.target, times.pop("hwml"), times, peak))
+    return found
 
 
 if __name__ == "__main__":

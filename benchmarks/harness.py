@@ -11,6 +11,8 @@ from pathlib import Path
 
 HWML = str(Path(sys.executable).with_name("hwml"))
 SCALES = {"small": 0.1, "usual": 1.0, "large": 10.0}
+MOST_ROUNDS = 5
+SLOW = 6.0  # Seconds from which a job is run only once.
 SETTLE = 0.15  # Seconds for the last contestant's idle BLAS or OpenMP threads to stop spinning.
 
 Contestant = Callable[[], float | None]
@@ -37,14 +39,14 @@ class Timing:
 def timings(race: Race, budget: float) -> dict[str, Timing]:
     """Each contestant's median, over as many rounds as fit in about `budget` seconds for each.
 
-    The first round warms caches and compilers, and counts only if it alone used up the budget.
+    The first round warms caches and compilers, and counts only for a job too slow to repeat.
     """
     contestants = {"hwml": race.hwml} | race.peers
     seconds: dict[str, list[float]] = {name: [] for name in contestants}
     objectives = {}
-    for turn in range(8):
+    for turn in range(1 + MOST_ROUNDS):
         for name, contestant in contestants.items():
-            if sum(seconds[name]) > budget and (turn > 1 or seconds[name][0] > 4 * budget):
+            if turn and (seconds[name][0] > SLOW or sum(seconds[name][1:]) > budget):
                 continue
             time.sleep(SETTLE)
             started = time.perf_counter()
