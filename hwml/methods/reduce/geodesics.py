@@ -10,13 +10,14 @@ from scipy.sparse.csgraph import connected_components, dijkstra
 
 from hwml.core.bridges import bridges
 from hwml.core.compiled import vector_kernel
-from hwml.core.neighbours import nearest_rows, neighbours
+from hwml.core.neighbours import nearest_rows
 from hwml.core.progress import progress
 from hwml.core.threads import in_threads
 from hwml.core.types import Array, Indices, Matrix, Rows, Vector
 
 LARGE = 1500  # Points from which sharing work between the searches repays loading its kernel.
 FIRST_ROUND = 16
+DETOUR = 3.0  # Two points this many times further apart along the graph are on different folds.
 
 
 @dataclass(frozen=True)
@@ -33,17 +34,22 @@ class Graph:
         paths: Matrix = dijkstra(csr_array((self.lengths, self.ends, self.starts)), indices=sources)
         return paths
 
-    def from_rows(self, rows: Rows, count: int) -> Callable[[Matrix], Matrix]:
-        """The same for each block of new rows, which enter by their `count` nearest points."""
+    def from_rows(self, rows: Rows, count: int, folded: bool) -> Callable[[Matrix], Matrix]:
+        """The same for each block of new rows, which enter by their `count` nearest points.
+
+        Where the sheet is tightly `folded`, they enter only on the fold of the very nearest.
+        """
         n = len(self.points)
         known = self.all_pairs() if rows.shape[0] * count >= n else None
 
         def paths_from(block: Matrix) -> Matrix:
             steps, entries = nearest_rows(block, self.points, count)
             steps[steps[:, 0] == 0, 1:] = np.inf  # A fitted point has its own edges.
-            paths = np.full((len(block), n), np.inf)
+            paths, each = np.full((len(block), n), np.inf), np.arange(len(block))
             for step, entry in zip(steps.T, entries.T, strict=True):
                 onward = self.from_points(entry) if known is None else known[entry]
+                if folded:
+                    step[onward[each, entries[:, 0]] > DETOUR * (step + steps[:, 0])] = np.inf
                 np.minimum(paths, step[:, None] + onward, out=paths)
             return paths
 
@@ -70,15 +76,15 @@ class Graph:
         return paths
 
 
-def neighbour_graph(points: Matrix, count: int) -> tuple[Graph, Vector]:
-    """Each point joined to its `count` nearest, and the lengths of the bridges that connect it."""
-    return connected_graph(points, *neighbours(points, count))
+def edge_matrix(values: Matrix, ends: Indices) -> csr_array:
+    """(n, n) from a value for the edge to each of a point's (n, count) nearest; 0 is no edge."""
+    rows, places = np.nonzero(values)
+    return csr_array((values[rows, places], (rows, ends[rows, places])), (len(ends),) * 2)
 
 
 def connected_graph(points: Matrix, lengths: Matrix, ends: Indices) -> tuple[Graph, Vector]:
-    """The same from each point's (n, count) distances to its nearest, and their positions."""
-    n, count = ends.shape
-    edges = csr_array((lengths.ravel(), ends.ravel(), count * np.arange(n + 1)), (n, n))
+    """Each point joined to its nearest, and the lengths of the bridges that connect the whole."""
+    n, edges = len(points), edge_matrix(lengths, ends)
     *across, spans = bridges(points, connected_components(edges, directed=False)[1])
     edges = edges + csr_array((spans, tuple(across)), (n, n))
     edges = edges.maximum(edges.T)

@@ -90,7 +90,7 @@ class ScalingOptions(ReduceOptions):
 class IsomapOptions(ReduceOptions):
     neighbors: Annotated[
         Count | Literal["auto"],
-        Field(description="Nearest rows to join each to; auto is 10, or fewer to avoid shortcuts."),
+        Field(description="Nearest rows to join each to; auto is 10, less any across a fold."),
     ] = "auto"
 
 

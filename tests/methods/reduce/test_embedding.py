@@ -10,8 +10,9 @@ from sklearn.manifold import Isomap
 
 import hwml
 from hwml.core.bridges import bridges
+from hwml.core.neighbours import neighbours
 from hwml.data.synthetic.subspaces import rolled_sheet
-from hwml.methods.reduce.geodesics import LARGE, neighbour_graph
+from hwml.methods.reduce.geodesics import LARGE, connected_graph
 from tests.methods.reduce.cases import near_a_plane
 
 ROWS = near_a_plane(np.random.default_rng(0))
@@ -91,18 +92,58 @@ def test_isomap_unrolls_a_sheet():
     assert np.corrcoef(flat, true)[0, 1] > 0.998
 
 
-def test_a_sparse_sheet_gets_few_enough_neighbours_to_unroll():
-    rows, true = ROLL.values[:500, :3], pdist(ROLL.truth["sheet"][:500])
+def sparse_roll(seed, n, noise=0.0):
+    """The rows, and their places on the sheet."""
+    rng = np.random.default_rng(seed)
+    angle, height = rng.uniform(1.5 * np.pi, 4.5 * np.pi, n), rng.uniform(0, 21, n)
+    rows = np.column_stack([angle * np.cos(angle), height, angle * np.sin(angle)])
+    return rng.normal(rows, noise), np.column_stack([angle**2 / 2, height])
+
+
+def agreement(result, true):
+    return np.corrcoef(pdist(result.arrays["scores"]), pdist(true))[0, 1]
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(("n", "noise"), [(200, 0), (300, 0.4)])
+def test_a_sparse_sheet_loses_its_shortcuts_and_unrolls(seed, n, noise):
+    rows, true = sparse_roll(seed, n, noise)
     chosen, ten = isomap(rows), isomap(rows, neighbors=10)
-    assert np.corrcoef(pdist(ten.arrays["scores"]), true)[0, 1] < 0.9
-    assert np.corrcoef(pdist(chosen.arrays["scores"]), true)[0, 1] > 0.99
+    assert agreement(ten, true) < 0.9
+    assert "does not lie flat" in ten.metrics["warnings"][0]
+    assert agreement(chosen, true) > 0.98
+    assert (chosen.metrics["dims"], chosen.metrics["warnings"]) == (2, [])
     np.testing.assert_allclose(chosen.apply(rows).arrays["scores"], chosen.arrays["scores"])
 
 
-def test_a_cloud_that_is_no_sheet_keeps_ten_neighbours():
+def test_new_rows_take_no_shortcuts_either():
+    rows, true = sparse_roll(0, 500)
+    assert agreement(isomap(rows[:250]).apply(rows[250:]), true[250:]) > 0.98
+
+
+def test_a_coiled_curve_is_drawn_out_straight():
+    angle = np.random.default_rng(0).uniform(0.05, 0.2, (200, 1)).cumsum(axis=0)
+    result = isomap(np.hstack([np.cos(angle), np.sin(angle), angle / 10]))
+    assert result.metrics["dims"] == 1
+    assert agreement(result, angle) > 0.99
+
+
+def test_folds_that_noise_has_merged_draw_a_warning():
+    assert "does not lie flat" in isomap(sparse_roll(0, 300, 1.5)[0]).metrics["warnings"][0]
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize(("n", "height"), [(60, 0), (200, 0.3), (200, 1)])
+def test_a_ring_is_not_cut_open(seed, n, height):
+    rng = np.random.default_rng(seed)
+    angle = rng.uniform(0, 2 * np.pi, n)
+    rows = np.column_stack([np.cos(angle), np.sin(angle), height * rng.random(n)])
+    assert isomap(rng.normal(rows, 0.03)).metrics["shortcuts"] == 0
+
+
+def test_a_cloud_that_is_no_sheet_keeps_every_edge():
     metrics = isomap(np.random.default_rng(0).standard_normal((400, 8))).metrics
-    assert metrics["residual_variance"] > 0.01
-    assert metrics["neighbors"] == 10
+    assert (metrics["shortcuts"], metrics["warnings"]) == (0, [])
 
 
 @pytest.mark.parametrize("new", [5, 100])
@@ -139,6 +180,6 @@ def test_the_shared_search_gives_dijkstras_distances(lattice):
     points = np.random.default_rng(2).random((LARGE, 3))
     if lattice:  # Many paths of one length.
         points = 0.1 * np.column_stack(np.divmod(np.arange(LARGE), 40))
-    graph, _ = neighbour_graph(points, 5)
+    graph, _ = connected_graph(points, *neighbours(points, 5))
     sources = np.arange(0, LARGE, 7)
     np.testing.assert_allclose(graph.all_pairs()[sources], graph.from_points(sources), rtol=1e-12)

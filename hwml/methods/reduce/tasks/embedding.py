@@ -68,8 +68,8 @@ def _measured(variances: Vector, residuals: Vector) -> Outcome:
     return Outcome(metrics | {"explained_variance": variances}, {"residual_variances": residuals})
 
 
-def embedded(table: Table, squared: Matrix, dims: int | str) -> Outcome:
-    """Classical scaling, which uses up the squared distances."""
+def embedded(table: Table, squared: Matrix, dims: int | str, most: int = SEARCHED_DIMS) -> Outcome:
+    """Classical scaling, which uses up the squared distances. `most` limits an automatic choice."""
     measured = sample_index(len(squared), MEASURED_ROWS, seed=0)
     given = squared[np.ix_(measured, measured)]
     require_span(table, int(squared[0].any()), 1)
@@ -77,7 +77,7 @@ def embedded(table: Table, squared: Matrix, dims: int | str) -> Outcome:
     residuals = residual_variances(given, scaling.scores[measured])
     choices: tuple[str, ...] = ()
     if not isinstance(dims, int):
-        dims = elbow(residuals)
+        dims = min(elbow(residuals), most)
         choices = (
             f"{counted(dims, 'dimension')}: the residual variance is {residuals[dims - 1]:.2g} "
             f"there, and no less than {residuals.min():.2g} with up to {len(residuals)}.",

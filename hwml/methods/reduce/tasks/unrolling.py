@@ -2,19 +2,22 @@
 
 import numpy as np
 
+from hwml.core.neighbours import neighbours
 from hwml.core.rows import in_memory
-from hwml.core.types import Matrix
+from hwml.core.types import Vector
 from hwml.data.table import Table
 from hwml.errors import counted
 from hwml.methods.outcome import Outcome
-from hwml.methods.reduce.geodesics import Graph, neighbour_graph
+from hwml.methods.reduce.geodesics import Graph, connected_graph
 from hwml.methods.reduce.options import IsomapOptions
-from hwml.methods.reduce.shortcuts import BENT, without_shortcuts
+from hwml.methods.reduce.scaling import SEARCHED_DIMS
+from hwml.methods.reduce.shortcuts import landmarks, residuals_of, sheet_dimension, shortcuts
 from hwml.methods.reduce.tasks.choosing import require_span
 from hwml.methods.reduce.tasks.embedding import embedded, placed, require_room
 from hwml.methods.reduce.tasks.units import units_warning
 
 NEIGHBOURS = 10
+BENT = 0.01  # A residual variance that an open sheet without shortcuts stays below.
 
 
 def isomap(table: Table, options: IsomapOptions) -> Outcome:
@@ -22,34 +25,52 @@ def isomap(table: Table, options: IsomapOptions) -> Outcome:
     points, copies = np.unique(in_memory(table.values), axis=0, return_inverse=True)
     require_span(table, min(len(points) - 1, 1), 1)
     count = min(NEIGHBOURS if options.neighbors == "auto" else options.neighbors, len(points) - 1)
-    outcome = _unrolled(table, points, count, options.dims)
-    bent = options.neighbors == "auto" and outcome.arrays["residual_variances"].min() > BENT
-    if bent and (fewer := without_shortcuts(points, count)) < count:
-        reason = f"{fewer} neighbours: with {count}, the graph cuts across the sheet's folds."
-        outcome = Outcome(choices=(reason,)) | _unrolled(table, points, fewer, options.dims)
-    variances = points.var(axis=0)
+    lengths, ends = neighbours(points, count)
+    sheet, cut = sheet_dimension(points, ends), np.zeros(ends.shape, bool)
+    if sheet and options.neighbors == "auto":
+        cut, sheet = shortcuts(points, lengths, ends, sheet)
+    graph, spans = connected_graph(points, lengths * ~cut, ends)
+    paths, variances = graph.all_pairs(), points.var(axis=0)
+    most, outcome = SEARCHED_DIMS, _edges(count, int(cut.sum()), spans)
+    if sheet:
+        residuals = residuals_of(paths[landmarks(len(paths))])
+        most = sheet if residuals[:sheet].min() <= BENT else most
+        # Edges were cut on the ground that the rest lie flat in the sheet's own dimensions.
+        outcome |= _bent_warning(residuals[: sheet if cut.any() else None].min())
+    outcome |= embedded(table, np.square(paths, out=paths), options.dims, most)
     outcome |= units_warning(table, variances / variances.sum())
-    return outcome | Outcome(rows={"scores": outcome.rows["scores"][copies.ravel()]})
+    return outcome | Outcome(
+        arrays={f"graph_{name}": array for name, array in vars(graph).items()},
+        rows={"scores": outcome.rows["scores"][copies.ravel()]},
+    )
 
 
 def apply_isomap(fitted: Outcome, table: Table, options: IsomapOptions) -> Outcome:
     graph = Graph(**{name: fitted.arrays[f"graph_{name}"] for name in Graph.__annotations__})
-    paths_from = graph.from_rows(table.values, fitted.metrics["neighbors"])
+    folded = bool(fitted.metrics.get("shortcuts"))
+    paths_from = graph.from_rows(table.values, fitted.metrics["neighbors"], folded)
     return placed(fitted, table, lambda block: paths_from(block) ** 2)
 
 
-def _unrolled(table: Table, points: Matrix, count: int, dims: int | str) -> Outcome:
-    graph, spans = neighbour_graph(points, count)
-    paths = graph.all_pairs()
-    warnings: tuple[str, ...] = ()
-    if len(spans):
-        warnings = (
-            f"With {counted(count, 'neighbour')} the graph is in {len(spans) + 1:,} pieces. They "
-            f"were joined at their nearest rows, by {counted(len(spans), 'bridge')} of length up "
-            f"to {spans.max():.4g}. Raise --neighbors if they should touch.",
-        )
-    return embedded(table, np.square(paths, out=paths), dims) | Outcome(
-        {"neighbors": count, "bridges": len(spans)},
-        {f"graph_{name}": array for name, array in vars(graph).items()},
-        warnings=warnings,
+def _edges(count: int, cut: int, spans: Vector) -> Outcome:
+    """What was taken out of the graph of `count` neighbours, and what was added."""
+    choice = (
+        f"{counted(count, 'neighbour')} for each row, less {counted(cut, 'shortcut')} across the "
+        "sheet's folds."
     )
+    warning = (
+        f"With {counted(count, 'neighbour')} the graph is in {len(spans) + 1:,} pieces. They "
+        f"were joined at their nearest rows, by {counted(len(spans), 'bridge')} of length up "
+        f"to {spans.max(initial=0):.4g}. Raise --neighbors if they should touch."
+    )
+    metrics = {"neighbors": count, "shortcuts": cut, "bridges": len(spans)}
+    return Outcome(metrics, choices=(choice,) * bool(cut), warnings=(warning,) * bool(len(spans)))
+
+
+def _bent_warning(residual: float) -> Outcome:
+    warning = (
+        f"The graph does not lie flat (its residual variance is {residual:.2g}), so the map is "
+        "distorted. The rows lie on no open sheet, as those of a ring or a ball do not, or they "
+        "are too few or too noisy to tell its folds apart."
+    )
+    return Outcome(warnings=(warning,) if residual > BENT else ())
