@@ -17,6 +17,10 @@ def find_column(sheet: Sheet, name: object) -> int:
     return position
 
 
+def has_column(sheet: Sheet, name: str) -> bool:
+    return _lookup(sheet, name.strip()) is not None
+
+
 def find_columns(sheet: Sheet, entries: Iterable[str]) -> list[int]:
     """The positions of a list of columns and ranges (`2-5`, `A1:O5`), without repeats."""
     positions: list[int] = []

@@ -7,6 +7,7 @@ import numpy as np
 from hwml.core.blocks import over_rows
 from hwml.core.types import Array, Matrix
 from hwml.data.sheet import Sheet
+from hwml.data.truth import says_truth
 from hwml.errors import listed
 
 Extent = tuple[Array, Array, Array, Array]
@@ -54,6 +55,7 @@ def _of_numbers(
 def _of_words(sheet: Sheet, position: int) -> Description:
     words = sheet.words[position]
     distinct = [word[:20] for word in dict.fromkeys(words.tolist()) if word]
-    kind = "numbers and words" if position in sheet.faults else "words"
+    kind = "yes or no" if says_truth(words) else "words"
+    kind = "numbers and words" if position in sheet.faults else kind
     kind = "row names" if position in sheet.naming else kind
     return Description(kind, listed(distinct, most=3), int((words == "").sum()))

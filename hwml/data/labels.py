@@ -12,7 +12,7 @@ from hwml.errors import InputError
 
 def one_for_each_row(labels: Sheet, sheet: Sheet, option: str) -> Array:
     """(n,) its values. Knowing their number and that there is one column settles the layout."""
-    columns = [position for position in range(len(labels.names)) if position not in labels.naming]
+    columns = [p for p in range(labels.counter, len(labels.names)) if p not in labels.naming]
     cells = labels.column(columns[0]) if len(columns) == 1 else _phrases(labels, columns)
     if cells is not None:
         heading = " ".join(labels.names[position] for position in columns)

@@ -9,24 +9,32 @@ import numpy as np
 from hwml.core.rows import in_memory, take
 from hwml.core.types import Array
 from hwml.data.columns import find_column, find_columns, matching_columns
+from hwml.data.dates import date_columns
 from hwml.data.gaps import missing_counts
 from hwml.data.labels import one_for_each_row
 from hwml.data.locate import split_part
 from hwml.data.readers import read_named
 from hwml.data.readers.arrays import sheet_of_rows
-from hwml.data.sheet import Sheet, as_words, truth_values
+from hwml.data.sheet import Sheet, as_words
 from hwml.data.table import Table
+from hwml.data.truth import says_truth, with_truths
 from hwml.errors import InputError, counted, listed
 from hwml.options import ReadOptions
 
 
 def select(
-    sheet: Sheet, options: ReadOptions, *, labels: object = None, marginalizes: bool = False
+    sheet: Sheet,
+    options: ReadOptions,
+    *,
+    labels: object = None,
+    marginalizes: bool = False,
+    dates: bool = False,
 ) -> Table:
-    """The table of numbers that the options describe."""
+    """The table of numbers that the options describe. With `dates`, a year is one of them."""
     classes, reserved = (None, []) if labels is None else column_or_file(sheet, labels, "labels")
-    positions = chosen_columns(sheet, options, reserved)
-    table = table_of(sheet, positions, accounted=[*reserved, *find_columns(sheet, options.drop)])
+    positions = chosen_columns(sheet, options, reserved, dates=dates)
+    accounted = [*reserved, *find_columns(sheet, options.drop + options.columns)]
+    table = table_of(sheet, positions, accounted)
     if options.columns:
         table = replace(table, origin=sheet.origin)
     table = replace(table, labels=None if classes is None else as_words(classes))
@@ -34,21 +42,27 @@ def select(
 
 
 def chosen_columns(
-    sheet: Sheet, options: ReadOptions, reserved: Collection[int] = (), *, words: bool = False
+    sheet: Sheet,
+    options: ReadOptions,
+    reserved: Collection[int] = (),
+    *,
+    words: bool = False,
+    dates: bool = True,
 ) -> list[int]:
-    """The columns asked for; else all but row names, empty ones and, unless `words`, words."""
+    """The columns asked for; else the numbers and truths, but for row names and empty columns.
+
+    `words` adds the other words. `dates` keeps years and the like, as does a lack of anything else.
+    """
     excluded = {*reserved, *find_columns(sheet, options.drop)}
     if options.columns:
-        positions = find_columns(sheet, options.columns)
-    else:
-        unused = {*sheet.naming, *sheet.empty, *excluded}
-        positions = [position for position in range(len(sheet.names)) if position not in unused]
-        if not words:
-            numeric = [p for p in positions if p not in sheet.words or p in sheet.faults]
-            positions = numeric or [
-                p for p in positions if truth_values(sheet.words[p]) is not None
-            ]
-    return [position for position in positions if position not in excluded]
+        return [p for p in find_columns(sheet, options.columns) if p not in excluded]
+    excluded |= sheet.naming | sheet.empty
+    if not words:
+        wordy = sheet.words.keys() - sheet.faults.keys() - excluded
+        excluded |= {position for position in wordy if not says_truth(sheet.words[position])}
+    positions = [position for position in range(len(sheet.names)) if position not in excluded]
+    dated = set() if dates else date_columns(sheet)
+    return [position for position in positions if position not in dated] or positions
 
 
 def layout(sheet: Sheet, positions: list[int]) -> dict[str, Array]:
@@ -93,7 +107,8 @@ def as_fitted(sheet: Sheet, fitted: Mapping[str, Array]) -> Sheet:
 
 def table_of(sheet: Sheet, positions: list[int], accounted: Collection[int] = ()) -> Table:
     """Every row of these columns, which must hold numbers. Notes the others not `accounted` for."""
-    name, sheet = sheet.origin.name, sheet.with_truth_as_numbers(positions)
+    truths = [sheet.names[position] for position in positions if position in sheet.words]
+    name, sheet = sheet.origin.name, with_truths(sheet, positions)
     for position in positions:
         if position in sheet.words:
             raise InputError(
@@ -103,16 +118,15 @@ def table_of(sheet: Sheet, positions: list[int], accounted: Collection[int] = ()
             )
     if not positions:
         raise InputError(f"{name} has no column of numbers to use. `hwml inspect` shows it.")
-    used, notes = {*positions, *accounted}, sheet.origin.notes
-    if sheet.row_names is not None and sheet.row_names not in used:
-        notes += (f"Column '{sheet.names[sheet.row_names]}' names the rows.",)
-    if identifiers := [sheet.names[p] for p in sheet.identifiers if p not in used]:
-        notes += (f"Left out, as they identify the rows: {listed(identifiers)}.",)
-    used |= sheet.naming
-    if words := [sheet.names[p] for p in sheet.words if p not in used]:
-        notes += (f"Left out, as they are not numbers: {listed(words)}.",)
-    if empty := [sheet.names[position] for position in sorted(sheet.empty - used)]:
-        notes += (f"Left out, as they are empty: {listed(empty)}.",)
+    if sheet.origin.doubt:
+        raise InputError(sheet.origin.doubt)
+    if sheet.counter and positions[0] == 0 and len(positions) > 1 and 0 not in accounted:
+        raise InputError(
+            f"{name}: column 1 has no heading and counts the rows, so it may be an index or data. "
+            f"Leave it out with --drop 1, or keep it with --columns 1-{positions[-1] + 1}."
+        )
+    notes = sheet.origin.notes + _left_out(sheet, {*positions, *accounted})
+    notes += (f"Read as 1 for yes or true, and 0 otherwise: {listed(truths)}.",) * bool(truths)
     return Table(
         sheet.matrix(positions),
         tuple(sheet.names[position] for position in positions),
@@ -121,6 +135,23 @@ def table_of(sheet: Sheet, positions: list[int], accounted: Collection[int] = ()
         layout(sheet, positions),
         row_names=None if sheet.row_names is None else sheet.text(sheet.row_names),
     )
+
+
+def _left_out(sheet: Sheet, used: set[int]) -> tuple[str, ...]:
+    """A note on each kind of column that is not used."""
+    notes = []
+    if sheet.row_names is not None and sheet.row_names not in used:
+        notes.append(f"Column '{sheet.names[sheet.row_names]}' names the rows.")
+    kinds = {
+        "identify the rows": set(sheet.identifiers),
+        "are not numbers": sheet.words.keys() - sheet.naming,
+        "tell the date": date_columns(sheet) - sheet.naming,
+        "are empty": set(sheet.empty) - sheet.naming,
+    }
+    for reason, positions in kinds.items():
+        if names := [sheet.names[position] for position in sorted(positions - used)]:
+            notes.append(f"Left out, as they {reason}: {listed(names)}.")
+    return tuple(notes)
 
 
 def usable_rows(table: Table, *, drop: bool, marginalizes: bool) -> Table:
@@ -149,9 +180,10 @@ def usable_rows(table: Table, *, drop: bool, marginalizes: bool) -> Table:
 
 def column_or_file(sheet: Sheet, given: object, option: str) -> tuple[Array, list[int]]:
     """The (n,) values that an option names, and the sheet's column they take up, if they do."""
-    if isinstance(given, int) or (
-        isinstance(given, str) and not Path(split_part(given)[0]).is_absolute()
-    ):
+    file = Path(split_part(given)[0]) if isinstance(given, str) else None
+    if file and file.suffix and file.name in sheet.names:  # Such as `Sepal.Length`.
+        given, file = file.name, Path(file.name)
+    if isinstance(given, int) or (file and not file.is_absolute()):
         position = find_column(sheet, given)
         return sheet.column(position), [position]
     return one_for_each_row(read_named(given), sheet, option), []

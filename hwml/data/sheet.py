@@ -24,6 +24,7 @@ class Origin:
     lines: Array | None = None  # (n,) each row's line in a text file, from 1
     sample_rate: int | None = None  # Of a sound file.
     spaced: bool = False  # Whether only spaces separate the cells of a text file.
+    doubt: str = ""  # The error to raise if the first row, which may be a header, would be fitted.
 
     @property
     def subject(self) -> str:
@@ -50,6 +51,7 @@ class Sheet:
     # unless the user leaves that column out.
     faults: dict[int, str] = field(default_factory=dict)
     identifiers: tuple[int, ...] = ()  # Further columns like `row_names`, such as an older index.
+    counter: bool = False  # Whether the first column may be an index, or as well be data.
 
     @property
     def n_rows(self) -> int:
@@ -88,26 +90,33 @@ class Sheet:
         """One column as words, whatever its kind: 2.0 is "2", and a missing cell is ""."""
         return as_words(self.column(position))
 
-    def with_truth_as_numbers(self, positions: list[int]) -> "Sheet":
-        """The sheet in which any of these columns that say true and false hold 1 and 0."""
-        asked = {p: truth_values(self.words[p]) for p in positions if p in self.words}
-        truths = {position: cells for position, cells in asked.items() if cells is not None}
-        if not truths:
-            return self
-        columns = truths | dict(zip(self.numeric, in_memory(self.numbers).T, strict=True))
-        numbers = np.column_stack([columns[position] for position in sorted(columns)])
-        words = {p: cells for p, cells in self.words.items() if p not in truths}
-        return replace(self, numbers=numbers, words=words)
+
+def with_numbers(sheet: Sheet, columns: dict[int, Array]) -> Sheet:
+    """The sheet with these (n,) numbers in place of the columns of words at their positions."""
+    if not (positions := sorted(columns)):
+        return sheet
+    places = np.searchsorted(list(sheet.numeric), positions)
+    numbers: Rows = _Widened(sheet.numbers, places, np.array([columns[p] for p in positions]).T)
+    if isinstance(sheet.numbers, np.ndarray):
+        numbers = numbers[:]
+    words = {position: cells for position, cells in sheet.words.items() if position not in columns}
+    return replace(sheet, numbers=numbers, words=words)
 
 
-def truth_values(words: Array) -> Array | None:
-    """True and false, in any letter case, as 1 and 0; None if there is any other word."""
-    meanings = {"true": 1.0, "false": 0.0, "": np.nan}
-    if words[0].lower() not in meanings:
-        return None
-    distinct, codes = np.unique(words, return_inverse=True)
-    values = [meanings.get(word.lower()) for word in distinct.tolist()]
-    return None if None in values else np.array(values)[codes]
+@dataclass(frozen=True)
+class _Widened:
+    """The rows of `source`, with `columns` put before those of its own at `places`."""
+
+    source: Rows
+    places: Indices
+    columns: Array
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.source.shape[0], self.source.shape[1] + len(self.places)
+
+    def __getitem__(self, rows: slice) -> Matrix:
+        return np.insert(self.source[rows], self.places, self.columns[rows], axis=1)
 
 
 def some_columns(rows: Rows, columns: list[int]) -> Rows:

@@ -7,7 +7,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import hwml
-from hwml.data.readers import read_sheet
+from hwml.data.readers import on_disk, read_sheet
 from hwml.data.selection import as_fitted
 
 
@@ -22,12 +22,12 @@ def path():
 @pytest.mark.parametrize(
     ("options", "columns"),
     [
-        ({}, "A1 A2 B1"),
+        ({}, "A1 A2 ok B1"),
         ({"columns": "2-3"}, "A1 A2"),
         ({"columns": "b1,A1:A2"}, "B1 A1 A2"),
         ({"columns": "1,6"}, "id B1"),
-        ({"drop": "A2"}, "A1 B1"),
-        ({"labels": "B1"}, "A1 A2"),
+        ({"drop": "A2"}, "A1 ok B1"),
+        ({"labels": "B1"}, "A1 A2 ok"),
     ],
 )
 def test_columns(path, options, columns):
@@ -49,9 +49,58 @@ def test_refusals(path, options, message):
         hwml.read(path, **options)
 
 
-def test_true_and_false_are_numbers_when_asked_for_or_alone(path):
-    assert_array_equal(hwml.read(path, columns="ok,B1"), [[1, 3], [0, 6], [1, 9]])
-    assert_array_equal(hwml.read(path, drop="A1,A2,B1"), [[1], [0], [1]])
+@pytest.mark.parametrize(
+    "cells", ["True False True", "TRUE FALSE TRUE", "yes No YES", "T F T", "y n y", "Yes 0 y"]
+)
+def test_truths_are_ones_and_zeros(cells):
+    first, second, third = cells.split()
+    Path("t.csv").write_text(f"p,x,q\n{first},5,{second}\n{second},6,NA\n{third},7,{first}\n")
+    assert_array_equal(hwml.read("t.csv"), [[1, 5, 0], [0, 6, np.nan], [1, 7, 1]])
+    assert hwml.read("t.csv", labels="p").labels.tolist() == cells.split()
+
+
+def test_truths_beside_rows_on_disk(monkeypatch):
+    monkeypatch.setattr(on_disk, "MOST_IN_MEMORY", 0)
+    Path("t.csv").write_text("x,p,y\n5,yes,1\n6,no,2\n7,yes,3\n")
+    values = hwml.read("t.csv").values
+    assert not isinstance(values, np.ndarray)
+    assert_array_equal(values[1:3], [[6, 0, 2], [7, 1, 3]])
+
+
+def test_categories_are_no_truths_and_a_typo_is_refused():
+    columns = {"x": range(12), "sex": ["F"] * 12, "vote": ["yes", "no", "maybe"] * 4}
+    assert hwml.read(columns).columns == ("x",)
+    with pytest.raises(hwml.InputError, match="row 12, column 'ok': 'yse' is neither yes nor no"):
+        hwml.read(columns | {"ok": ["no"] * 11 + ["yse"]})
+
+
+@pytest.mark.parametrize(
+    ("columns", "kept"),
+    [
+        ({"Year": [2007, 2009]}, []),
+        ({"year": [2007, 2009], "month": [1, 12], "day": [31, 2]}, []),
+        ({"start_date": [45292, 45300], "timestamp": [1.7e9, 1.8e9]}, []),
+        ({"year": [1, 3], "day": [0, 14], "update": [45292, 45300]}, ["year", "day", "update"]),
+        ({"month": [3, 6], "mass": [2007, 2009]}, ["month", "mass"]),
+    ],
+)
+def test_a_date_is_no_measurement(columns, kept):
+    table = hwml.read(columns | {"x": [1.5, 2]})
+    assert table.columns == (*kept, "x")
+    assert ("tell the date" in " ".join(table.origin.notes)) == (not kept)
+
+
+def test_a_year_is_used_when_asked_for_or_alone():
+    assert hwml.read({"year": [2007, 2009], "x": [1, 2]}, columns="year,x").shape == (2, 2)
+    assert hwml.read({"year": [2007, 2009]}).columns == ("year",)
+
+
+@pytest.mark.parametrize("name", ["kind", "true.kind"])
+def test_a_column_of_labels_wins_over_a_file(name):
+    Path(name).write_text("p\nq\np\n")
+    Path("t.csv").write_text(f"x,y,{name}\n1,2,u\n2,5,v\n4,3,v\n")
+    assert hwml.read("t.csv", labels=name).labels.tolist() == list("uvv")
+    assert hwml.run("reduce", "t.csv", labels=name).arrays["classes"].tolist() == list("uvv")
 
 
 def test_incomplete_rows(path):

@@ -46,6 +46,7 @@ def random_file(rng):
             rng.integers(len(lines)), rng.choice(["", "# a remark, with; signs", "% x y."])
         )
     lines = ["Measured in the spring of that year, twice."] * (named and rng.random() < 0.3) + lines
+    lines += ["", "Source: the survey of that year"] * (rng.random() < 0.3)
     text = str(rng.choice(["\n", "\r\n", "\r"])).join([*lines, *[""] * rng.integers(3)])
     content = text.encode(str(rng.choice(["utf-8", "utf-8", "utf-8-sig", "utf-16"])))
     return gzip.compress(content) if rng.random() < 0.2 else content, values, words, named

@@ -1,5 +1,6 @@
 """Files as pandas, R, SPSS and spreadsheets write them give the table that was meant."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -42,9 +43,33 @@ def test_no_pandas_index_is_a_measurement(index):
     assert_array_equal(table, VALUES)
 
 
+@pytest.mark.parametrize("start", [0, 1])
+def test_an_index_with_no_header_names_the_rows(start):
+    content = FRAME.set_index(np.arange(12) + start).to_csv(header=False)
+    table = read(content)
+    assert_array_equal(table, VALUES)
+    assert "Column '1' names the rows." in table.origin.notes
+    assert read(content, columns="1-4").shape == (12, 4)
+
+
+@pytest.mark.parametrize(
+    "frame", [FRAME[["a"]], FRAME[:6], pd.concat([FRAME] * 3, ignore_index=True).drop([3, 7])]
+)
+def test_a_count_that_may_be_data_is_asked_about(frame):
+    content = frame.to_csv(header=False)
+    with pytest.raises(hwml.InputError, match=r"may be an index or data.*--drop 1"):
+        read(content)
+    assert_array_equal(read(content, drop="1"), frame)
+    assert_array_equal(read(content, columns=f"1-{frame.shape[1] + 1}"), frame.reset_index())
+
+
 @pytest.mark.parametrize(
     "frame",
     [
+        pd.DataFrame(np.random.default_rng(1).integers(0, 2, (30, 3))),
+        pd.DataFrame(np.random.default_rng(1).integers(1, 6, (200, 2))),
+        pd.DataFrame(np.random.default_rng(1).integers(150, 190, 30)),
+        pd.DataFrame(VALUES[:, 0]),
         pd.DataFrame(VALUES[:, :2]),
         pd.DataFrame(np.random.default_rng(0).integers(0, 9, (10, 4))),
         pd.DataFrame(VALUES, columns=[2018, 2019, 2020]),
@@ -53,6 +78,25 @@ def test_no_pandas_index_is_a_measurement(index):
 )
 def test_numbers_as_headings(frame):
     assert_array_equal(read(frame.to_csv(index=False)), frame)
+    assert_array_equal(read(frame[::-1].to_csv()), frame[::-1])
+
+
+def test_numbered_headings_above_words():
+    frame = pd.DataFrame({0: [1, 0, 2], 1: [1, 1, 0], 2: ["u", "v", "u"]})
+    assert_array_equal(read(frame.to_csv(index=False)), frame[[0, 1]])
+
+
+def test_a_row_that_counts_stays_where_it_fits_and_is_asked_about_where_it_is_rare():
+    rng = np.random.default_rng(2)
+    for rows in (rng.integers(0, 2, (40, 2)), rng.normal(size=(99, 1)).cumsum(axis=0)):
+        assert_array_equal(
+            read(pd.DataFrame(rows).to_csv(index=False)), [range(len(rows.T)), *rows]
+        )
+    rare = pd.DataFrame(rng.integers(0, 5, (150, 3))).to_csv(index=False)
+    with pytest.raises(hwml.InputError, match="line 1: 0, 1, 2 may be a row, or how pandas"):
+        read(rare)
+    assert [read(start + rare).shape[0] for start in ("#", "a,b,c\n")] == [150, 151]
+    assert read("a,b,c\n" + pd.DataFrame(VALUES).to_csv(index=False)).shape == (13, 3)
 
 
 @pytest.mark.parametrize(
@@ -95,12 +139,45 @@ def test_the_table_that_was_meant(content, columns, values):
         ("a,b\n1,12 kg\n2,13 kg\n", "line 2, column 'b': '12 kg' .* no unit"),
         ("a,b\n1,ND\n2,ND\n3,ND\n4,1.2\n5,3.4\n", "line 2, column 'b': 'ND'"),
         ("a,b,c\n1,2,3\n3,4,5\n\nd,e\n" + "5,6\n" * 6, "line 2: these numbers do not fit"),
-        ("a,b\n1,2\n3,4\n5,6\n\nSource: survey\n", "line 6, column 2: the row has 1 cell"),
+        ("k,a\nChad,2\nPeru,4\nMali,6\nUnited Arab Emirates\n", "line 5, column 2: the row has 1"),
+        ("a,b\n1,2\n3,4\n5,6\n7\nSource: survey\n", "line 5, column 2: the row has 1 cell"),
+        ("a,b\n1,2\n3,4\n5,6\nSource: survey\n7,8\n", "line 5, column 2: the row has 1 cell"),
+        ("a\n1\n3\n5\nabout 6\n", "line 5, column 'a': 'about 6'"),
+        ("k,a,b\nu,ND,ND\nv,1,2\nw,3,ND\nx,4,5\ny,6,7\n", "line 2, column 'a': 'ND'"),
     ],
 )
 def test_no_row_or_column_goes_quietly(content, message):
     with pytest.raises(hwml.InputError, match=message):
         read(content)
+
+
+@pytest.mark.parametrize("rows", [3, 12])
+@pytest.mark.parametrize("names", [False, True])
+@pytest.mark.parametrize("separator", [",", " ", "\t"])
+@pytest.mark.parametrize(
+    "footer",
+    [
+        "Source: Smith, 2021",
+        "Quelle: Amt|||",
+        "\nAll values were measured in May 2021\n\n",
+        '* estimated\n"Notes: a, b and c are means"\nSee the report for more.',
+        "(12 rows)",
+    ],
+)
+def test_a_footer_is_skipped_and_named(footer, separator, names, rows):
+    frame = FRAME.set_index(pd.Index(list("uvw") * 4, name="k"))[:rows]
+    table = read(frame.to_csv(sep=separator, index=names) + footer.replace("|", separator))
+    assert_array_equal(table, VALUES[:rows])
+    line = rows + 2 + footer.startswith("\n")
+    assert re.search(rf"Skipped lines? {line}\b.* below the table", " ".join(table.origin.notes))
+
+
+def test_a_worksheet_with_units_and_a_footer():
+    book = openpyxl.Workbook()
+    for row in (["t", "u"], ["ticks", "Volts"], [1.5, 2], [3, 4], [5, 1], [], ["Source: a meter"]):
+        book.active.append(row)
+    book.save("book.xlsx")
+    assert_array_equal(hwml.read("book.xlsx"), [[1.5, 2], [3, 4], [5, 1]])
 
 
 def test_a_worksheet_may_start_a_row_with_a_comment_mark():

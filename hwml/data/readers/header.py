@@ -6,12 +6,15 @@ from dataclasses import dataclass, replace
 from math import isnan
 from typing import Self
 
+import numpy as np
+
 from hwml.data.readers.cells import MISSING, Notation, is_decorated_number
+from hwml.data.readers.counting import FEWEST_ROWS, UNLIKELY, chance_of_counting
 from hwml.data.readers.names import names_rows
 from hwml.data.readers.records import TYPICAL_ROWS, Record, typical, usual_size
 
 LONG_SCALE = 8  # So many numbers in order, above a row that is not, are no accident.
-_TYPO = re.compile(r"[-+.,\d]+[^\d\s]?[-+.,\d]*")
+TYPO = re.compile(r"[-+.,\d]+[^\d\s]?[-+.,\d]*")
 
 
 @dataclass(frozen=True)
@@ -67,12 +70,14 @@ def is_header(cells: list[str], below: Sequence[Record], body: Body) -> bool:
         return False
     if not body.numeric:
         return _heads_words(cells, below)
+    if (chance := counting_chance(cells, below, body)) is not None:
+        return chance < UNLIKELY
     words, numbers = body.over_numbers(cells)
     if body.numeric == {0} and cells[0] == "":  # Words beside an index, from R or pandas.
         return _heads_words(cells, below)
     if not words:
         return _are_numbered_headings(cells, numbers, below, body)
-    if all(map(_TYPO.fullmatch, words)):
+    if all(map(TYPO.fullmatch, words)):
         return not numbers and len(words) > 1
     if len(words) > len(numbers) or _are_years(numbers):
         return True
@@ -80,6 +85,21 @@ def is_header(cells: list[str], below: Sequence[Record], body: Body) -> bool:
     beside = body.is_word(cells[0]) or body.is_word(cells[-1])
     scale = len(numbers) >= LONG_SCALE or (counted and numbers[1] - numbers[0] == 1)
     return beside and scale and _ordered(numbers)
+
+
+def counting_chance(cells: list[str], below: Sequence[Record], body: Body) -> float | None:
+    """For cells that are 0, 1, 2, ..., as pandas heads columns: how often a row would be so."""
+    if not body.numeric or cells[: body.filled] != list(map(str, range(body.filled))):
+        return None
+    rows = [row.cells[: body.filled] for row in below if body.has_row(row)]
+    wordy = set(range(body.filled)) - body.numeric
+    over_words = any(body.is_word(row[p]) for row in rows[:FEWEST_ROWS] for p in wordy)
+    if over_words or (body.filled > 2 and body.all_fractions):
+        return 0
+    if len(rows) < FEWEST_ROWS:
+        return 1
+    numbers = [list(map(body.notation.number, row)) for row in rows]
+    return chance_of_counting(np.array(numbers, dtype=np.float64))
 
 
 def _heads_words(cells: list[str], below: Sequence[Record]) -> bool:
@@ -100,23 +120,21 @@ def _heads_words(cells: list[str], below: Sequence[Record]) -> bool:
 def _are_numbered_headings(
     cells: list[str], numbers: list[float], below: Sequence[Record], body: Body
 ) -> bool:
-    """Numbers are headings if they count the columns, or are years or a scale unlike the rows."""
+    """Numbers are headings beside an index, or if they are years or a scale unlike the rows."""
     if not numbers or not _ordered(numbers):
         return False
     rows = [body.over_numbers(row.cells)[1] for row in below[:TYPICAL_ROWS]]
-    following, unordered = rows[0], 3 * sum(map(_ordered, rows)) < len(rows)
+    following = rows[0]
     scale = len(numbers) >= LONG_SCALE and not _ordered(following)
-    counting = [cell for cell in cells if cell.isdecimal()] == list(map(str, range(len(numbers))))
-    if cells[0] == "" and any(row.cells[0] for row in below):
-        indexed = [row.cells[0] for row in below[:2]] == ["0", "1"]
-        return (counting and indexed) or (len(numbers) > 1 and 0 not in body.numeric)
-    if counting and len(numbers) > 2:
-        fractions = body.all_fractions or not any(number.is_integer() for number in following)
-        return scale or fractions or (len(numbers) > 3 and len(rows) > 4 and unordered)
-    if counting and len(numbers) == 2:  # Unless it starts a curve, such as (t, cos t).
-        return body.all_fractions and not _ordered([x for row in rows[:6] for x in row[:1]])
     years = len(numbers) > 1 and _are_years(numbers)
     years = years and not any(_are_years([x]) for x in following[:1])
+    if cells[0] == "" and any(row.cells[0] for row in below):
+        counting = cells[1 : body.filled] == list(map(str, range(body.filled - 1)))
+        names = [row.cells[0] for row in below]
+        distinct = all(map(str.isdecimal, names)) and len(set(names)) == len(names)
+        indexed = distinct or names[:2] == ["0", "1"]
+        beside_words = len(numbers) > 1 and 0 not in body.numeric
+        return beside_words or (indexed and (counting or years or scale))
     if not body.is_word(cells[0]):
         beyond = all(x < min(numbers) / 2 for row in rows for x in row)
         return beyond and (scale or (years and len(numbers) > 2))

@@ -9,6 +9,7 @@ import numpy as np
 from hwml.core.rows import in_memory
 from hwml.core.types import Array, Matrix, Vector
 from hwml.data.readers.cells import Notation, is_amount
+from hwml.data.readers.counting import counts_rows
 from hwml.data.readers.grid import JUDGED, Grid, grid_of, plainly_words
 from hwml.data.readers.margins import without_jottings, without_totals
 from hwml.data.readers.names import column_names, names_rows
@@ -17,9 +18,16 @@ from hwml.errors import counted
 
 
 def sheet_of_grid(
-    grid: Grid, header: Sequence[str] | None, origin: Origin, transpose: bool
+    grid: Grid,
+    header: Sequence[str] | None,
+    origin: Origin,
+    transpose: bool,
+    numbered: bool = False,
 ) -> Sheet:
-    """A column is of numbers if it has no word. One that is mostly numbers has a fault."""
+    """A column is of numbers if it has no word. One that is mostly numbers has a fault.
+
+    If the rows are `numbered`, the first column may be an index that has no heading.
+    """
     headings_first = transpose and header is not None
     if transpose:
         grid, header = _transposed(grid, header)
@@ -30,7 +38,8 @@ def sheet_of_grid(
     names, notes = column_names(header, width)
     origin = replace(origin, notes=origin.notes + notes)
     identifiers = _identifiers(grid, header)
-    if headings_first and 0 not in identifiers:
+    index = numbered and not transpose and _is_index(grid)
+    if (index or headings_first) and 0 not in identifiers:
         identifiers.insert(0, 0)
     row_names = identifiers[0] if identifiers else None
     words, faults = {}, {}
@@ -44,9 +53,8 @@ def sheet_of_grid(
             column = repr(names[position]) if header else names[position]
             faults[position] = _fault(text, strays, f"{place}, column {column}")
     numbers = some_columns(grid.numbers, [p for p in range(width) if p not in words])
-    return Sheet(
-        origin, names, header is not None, numbers, words, row_names, faults, tuple(identifiers[1:])
-    )
+    sheet = Sheet(origin, names, header is not None, numbers, words, row_names, faults)
+    return replace(sheet, identifiers=tuple(identifiers[1:]), counter=index is None)
 
 
 def _strays(text: Array, notation: Notation) -> list[str] | None:
@@ -104,6 +112,15 @@ def _identifiers(grid: Grid, header: Sequence[str] | None) -> list[int]:
     if found or first is None or n < 5 or len(grid.texts) == width:
         return found
     return [0] if _all_differ(first[: 20 * JUDGED]) and _strays(first, grid.notation) == [] else []
+
+
+def _is_index(grid: Grid) -> bool | None:
+    """None if the first column may be one. Beside one column of numbers, it may as well be x."""
+    n, width = grid.numbers.shape
+    if width == 1 or 0 in grid.texts:
+        return False
+    counts = counts_rows(grid.numbers[: min(n, 20 * JUDGED)][:, 0], n)
+    return None if counts and width == 2 and not grid.texts else counts
 
 
 def _measured(text: Array) -> bool:

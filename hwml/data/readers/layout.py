@@ -3,15 +3,17 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import dropwhile, pairwise
 
 from hwml.data.readers.cells import UNIT, Notation
-from hwml.data.readers.header import Body, is_header
+from hwml.data.readers.counting import COMMON
+from hwml.data.readers.header import TYPO, Body, counting_chance, is_header
 from hwml.data.readers.records import Record
 from hwml.errors import InputError, listed
 
-_UNITS = re.compile(rf"[(\[].*[)\]]|[-=_+: ]*|%|{UNIT}")
+_UNITS = re.compile(rf"[(\[].*[)\]]|[-=_+: ]*|%|{UNIT}|[km][AVW]|(sec|hour|day|year)s?")
 _ORIGIN = re.compile(r"\w+:.*")
+_PREAMBLE = re.compile(r"```\w*|sep=.?")
 
 
 @dataclass(frozen=True)
@@ -19,13 +21,17 @@ class Layout:
     header: list[str] | None
     first_line: int  # Of the rows.
     width: int
+    body: Body
     notes: tuple[str, ...] = ()
+    numbered: bool = False  # Whether there is no header, and the rows start with plain digits.
+    doubt: str = ""  # For `Origin.doubt`.
 
 
 def find_layout(
     head: Sequence[Record], notation: Notation, file: str, spaced: bool = False
 ) -> Layout:
     """The layout of a table from its first records, none of which is empty."""
+    head = head[len(head) > 1 and bool(_PREAMBLE.fullmatch(head[0].cells[0])) :]
     records = [each._replace(cells=[cell.strip() for cell in each.cells]) for each in head]
     body = Body.of(records, notation)
     last = next((index for index, record in enumerate(records) if body.has_row(record)), 0)
@@ -33,17 +39,17 @@ def find_layout(
     candidates = [i for i, cells in headers.items() if is_header(cells, records[i + 1 :], body)]
     if not candidates:
         start = next((index for index in headers if not _is_title(records[index], body)), 0)
-        width = body.width(records[start:])
-        notes = _skipped(records[:start], body, file)
-        counting = records[start].cells[:width] == list(map(str, range(width)))
-        if counting and (width > 2 or body.all_fractions):
-            notes += (f"Took line {records[start].line} as a row, not as headings from pandas.",)
-        return Layout(None, records[start].line, width, notes)
+        note, doubt = _counting(records[start:], body, file)
+        notes = _skipped(records[:start], body, file) + note
+        width, numbered = body.width(records[start:]), records[start].cells[0].isdecimal()
+        return Layout(None, records[start].line, width, body, notes, numbered, doubt)
+    if counting_chance(headers[last], records[last + 1 :], body) is not None:
+        candidates = [index for index in candidates if index < last] or candidates
     index = max(reversed(candidates), key=lambda each: _headings(records[each]))
     if index - 1 in candidates and _is_faulty_row(index, head, records, body, spaced):
         index -= 1
     start = index + 1
-    while start < last and _is_units(records[start], body):
+    while start < last and _is_units(records[start], records[start + 1 :], body):
         start += 1
     header = headers[index]
     width = max(body.width(records[start:]), Record(0, header).filled)
@@ -54,7 +60,27 @@ def find_layout(
         notes += (f"Took '{header[0][:40]}' as a heading, since no row below has that word.",)
     above = records[start - 1]
     first_line = above.line + 1 + sum(cell.count("\n") for cell in head[start - 1].cells)
-    return Layout((header + [""] * width)[:width], first_line, width, notes)
+    return Layout((header + [""] * width)[:width], first_line, width, body, notes)
+
+
+def skipped_note(lines: Sequence[int], where: str) -> tuple[str, ...]:
+    plural = "s" * (len(lines) > 1)
+    return (f"Skipped line{plural} {listed(lines)}, {where} the table.",) * bool(lines)
+
+
+def _counting(records: Sequence[Record], body: Body, file: str) -> tuple[tuple[str, ...], str]:
+    """A note on a first row that is 0, 1, 2, ..., and a doubt if such a row is rare."""
+    first, *below = records
+    chance = counting_chance(first.cells, below, body)
+    if chance is None or (body.filled == 1 and any(row.cells[0] == "0" for row in below)):
+        return (), ""
+    doubt = (
+        f"{file}, line {first.line}: {listed(first.cells[: body.filled])} may be a row, or how "
+        "pandas heads columns that have no names. If it is the header, start the line with #; if "
+        "a row, put a line of names above it."
+    )
+    note = f"Took line {first.line} as a row, not as headings from pandas."
+    return (note,), doubt * (chance < COMMON)
 
 
 def _is_faulty_row(
@@ -96,11 +122,19 @@ def _is_title(record: Record, body: Body) -> bool:
     )
 
 
-def _is_units(record: Record, body: Body) -> bool:
-    """Whether a record below the header gives units or is a rule, rather than a row of gaps."""
-    return _headings(record) <= 1 + len(record.cells) // 4 and (
-        any(map(_UNITS.fullmatch, body.over_numbers(record.cells)[0])) or _is_rule(record)
-    )
+def _is_units(record: Record, below: Sequence[Record], body: Body) -> bool:
+    """Whether a record under the header gives units or is a rule, rather than a row with typos.
+
+    Any words will do if they stand in for all its numbers and, unlike `ND`, are in no row below.
+    """
+    words, numbers = body.over_numbers(record.cells)
+    known = any(map(_UNITS.fullmatch, words)) or _is_rule(record)
+    if known and _headings(record) <= 1 + len(record.cells) // 4:
+        return True
+    alone = body.filled > 1 == len(words) == len(body.numeric) == sum(map(bool, record.cells))
+    rows = dropwhile(lambda row: not body.has_row(row), below)
+    recur = any(cell in words for row in rows for cell in body.over_numbers(row.cells)[0])
+    return (alone or len(words) > 1) and not (numbers or recur or any(map(TYPO.fullmatch, words)))
 
 
 def _is_rule(record: Record) -> bool:
@@ -125,6 +159,4 @@ def _skipped(records: Sequence[Record], body: Body, file: str) -> tuple[str, ...
                 f"{file}, line {first.line}: these numbers do not fit the table below them. Keep "
                 "one table in a file, or start their lines with #."
             )
-    lines = [record.line for record in records]
-    plural = "s" * (len(lines) > 1)
-    return (f"Skipped line{plural} {listed(lines)}, above the table.",) * bool(lines)
+    return skipped_note([record.line for record in records], "above")

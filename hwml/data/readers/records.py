@@ -18,6 +18,8 @@ TYPICAL_ROWS = 20
 # A spreadsheet shows `###` for a number too wide for its column.
 _HASHED_CELLS = "|".join([*map(re.escape, SPREADSHEET_ERRORS), r"###+(?=[,;\t]-?\d)"])
 COMMENT = re.compile(rf"\s*(?!(?:{_HASHED_CELLS})(?!\w))[#%]")
+NOTE = re.compile(r"(?i)(data )?(sources?|(foot)?notes?)\s?:|```$|\(\d+ rows?( affected)?\)$")
+_NUMBER = re.compile(r"[-+\s]*\d[-+.,\deE\s]*")
 
 
 class Record(NamedTuple):
@@ -56,7 +58,12 @@ def first_records(records: Iterable[Record]) -> list[Record]:
 
 
 def typical(records: Sequence[Record]) -> Sequence[Record]:
-    """The last of a file's first records, which are the least likely to be titles."""
+    """The last of a file's first records, which are the least likely to be titles or notes."""
+    noted = [bool(NOTE.match(record.cells[0])) for record in records]
+    if any(noted):
+        rows = [record for record, note in zip(records, noted, strict=True) if not note]
+        numeric = [record for record in rows if any(map(_NUMBER.fullmatch, record.cells))]
+        records = numeric if len(numeric) > 1 else rows or records
     return records[len(records) // (2 if len(records) < 8 else 3) :][-TYPICAL_ROWS:]
 
 

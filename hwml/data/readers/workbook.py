@@ -10,8 +10,9 @@ import fastexcel
 
 from hwml.core.memory import in_units
 from hwml.data.readers.cells import PLAIN
+from hwml.data.readers.footer import MOST_LINES, footer_lines
 from hwml.data.readers.kinds import sheet_of_grid
-from hwml.data.readers.layout import find_layout
+from hwml.data.readers.layout import find_layout, skipped_note
 from hwml.data.readers.records import COMMENT, Record, first_records, grid_of_records
 from hwml.data.readers.variables import WORKSHEET, Contents, Variable
 from hwml.data.sheet import Origin, Sheet
@@ -65,9 +66,12 @@ def _sheet(book: fastexcel.ExcelReader, name: str, origin: Origin, transpose: bo
         raise InputError(f"{origin.subject} has no rows.")
     layout = find_layout(head, PLAIN, origin.name)
     rows = [record for record in records if record.line >= layout.first_line]
+    footer = footer_lines(rows[1:][-MOST_LINES:], layout.body)
+    rows = [record for record in rows if not footer or record.line < footer[0]]
     grid, lines = grid_of_records(rows, layout.width, PLAIN, origin.name)
-    origin = replace(origin, notes=origin.notes + layout.notes, lines=lines)
-    return sheet_of_grid(grid, layout.header, origin, transpose)
+    notes = origin.notes + layout.notes + skipped_note(footer, "below")
+    origin = replace(origin, notes=notes, lines=lines, doubt=layout.doubt)
+    return sheet_of_grid(grid, layout.header, origin, transpose, layout.numbered)
 
 
 def _cell(text: str | None, value: float | None) -> str:

@@ -7,9 +7,10 @@ from pathlib import Path
 
 from hwml.data.readers.grid import grid_of
 from hwml.data.readers.kinds import sheet_of_grid
-from hwml.data.readers.layout import Layout, find_layout
+from hwml.data.readers.layout import Layout, find_layout, skipped_note
 from hwml.data.readers.records import COMMENT
 from hwml.data.readers.text.dialect import SPACES, Dialect, find_dialect
+from hwml.data.readers.text.ending import Ending
 from hwml.data.readers.text.parsing import Parser
 from hwml.data.readers.text.source import line_blocks
 from hwml.data.readers.text.stacking import stacked
@@ -37,13 +38,14 @@ def read_text(path: Path, origin: Origin, transpose: bool) -> Sheet:
             values = _in_a_line(head[-1].row(layout.width, origin.name))
             return sheet_of_grid(grid_of([values], dialect.notation), None, origin, False)
         start += more
-    parser = Parser(origin.name, dialect, layout)
+    parser, ending = Parser(origin.name, dialect, layout), Ending(dialect, layout.body)
     body = start.split(b"\n", layout.first_line - 1)[-1]
-    grid, line_numbers = stacked(parser.grids(chain([body], blocks)), origin.name)
+    grid, line_numbers = stacked(parser.grids(ending.cut(chain([body], blocks))), origin.name)
+    notes = origin.notes + skipped_note([parser.line + line for line in ending.footer], "below")
     if skipped := int(line_numbers[-1] - line_numbers[0]) + 1 - len(line_numbers):
-        note = f"Skipped {counted(skipped, 'line')} between rows, such as blanks and comments."
-        origin = replace(origin, notes=(*origin.notes, note))
-    return sheet_of_grid(grid, header, replace(origin, lines=line_numbers), transpose)
+        notes += (f"Skipped {counted(skipped, 'line')} between rows, such as blanks and comments.",)
+    origin = replace(origin, notes=notes, lines=line_numbers, doubt="" if header else layout.doubt)
+    return sheet_of_grid(grid, header, origin, transpose, layout.numbered and header is None)
 
 
 def _is_one_line(lines: list[str], layout: Layout) -> bool:

@@ -30,7 +30,6 @@ class Parser:
 
     def grids(self, blocks: Iterator[bytes]) -> Iterator[Part]:
         with progress(f"Reading {self.file}", None) as advance:
-            blocks = _without_blank_end(blocks)
             yield from self._parts(next(blocks))  # It shows which columns have words.
             for block, grid in self._ahead(blocks):
                 if grid is None or self.unfinished:
@@ -109,14 +108,3 @@ class Parser:
                     f"{self.file}, line {line:,}: '{text[:40]}' may be a row or a comment. For a "
                     f"row, put its first cell in quotes; for a comment, a space after {text[0]}."
                 )
-
-
-def _without_blank_end(blocks: Iterator[bytes]) -> Iterator[bytes]:
-    last = next(blocks)
-    for block in blocks:
-        if block.isspace():
-            last += block[:LONGEST_QUOTE]
-        elif block:
-            yield last
-            last = block
-    yield last if last[-2:-1] > b" " else last.rstrip(b" \n\x1a") + b"\n"

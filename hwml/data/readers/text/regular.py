@@ -126,6 +126,6 @@ def _tidied(block: bytes, separator: bytes) -> bytes:
     text = np.frombuffer(block, np.uint8)
     keep = text != SPACE
     keep[1:] |= text[:-1] > SPACE
-    text = np.compress(keep, text)
+    text = text[keep]
     stray = (text[:-1] == SPACE) & ((text[1:] == ord("\n")) | (text[1:] == ord(separator)))
-    return bytes((np.compress(~np.append(stray, False), text) if stray.any() else text).data)
+    return bytes((text[~np.append(stray, False)] if stray.any() else text).data)
