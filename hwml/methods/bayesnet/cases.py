@@ -8,8 +8,8 @@ import numpy as np
 from hwml.core.types import Array, Indices
 from hwml.data.readers import cells as spellings
 from hwml.data.sheet import Sheet, as_words
+from hwml.data.typed import Lookup, plain_form
 from hwml.errors import InputError, counted, listed, suggestion
-from hwml.methods.bayesnet.names import Lookup, plain_form
 from hwml.methods.bayesnet.network import MISSING, Network
 from hwml.methods.bayesnet.sampling import code_type
 from hwml.methods.outcome import Outcome

@@ -5,11 +5,13 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice, pairwise
 
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.collections import PathCollection, PolyCollection
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
+from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.path import Path
 from matplotlib.textpath import text_to_path
@@ -22,7 +24,8 @@ MOST_BOXES = 250
 MOST_BARS = 6  # In one box
 # In inches, which are the units of the axes.
 HEADING, LINE, PADDING, BAR, NUMBER, SPAN, TIP = 0.24, 0.135, 0.06, 0.32, 0.3, 0.38, 0.075
-NAME_SIZE, STATE_SIZE = 8.5, 7.0
+LEGEND_ENTRY = 1.9
+NAME_SIZE, STATE_SIZE, STRESSED = 8.5, 7.0, 1.8  # In points
 
 Box = tuple[float, float, float, float]  # Left, top, right, bottom
 
@@ -35,6 +38,7 @@ class Marks:
     roles: Mapping[str, tuple[str, Collection[int]]] = field(default_factory=dict)
     bars: Mapping[int, Mapping[str, float]] = field(default_factory=dict)
     paths: Sequence[Sequence[int]] = ()
+    path_label: str = ""
 
 
 def network_figure(title: str, network: Network, marks: Marks) -> Figure:
@@ -58,8 +62,11 @@ def network_figure(title: str, network: Network, marks: Marks) -> Figure:
     _draw_arrows(axes, layout, edges, heights, {a for a in arrows if {a, a[::-1]} & steps})
     colours = {v: colour for colour, variables in marks.roles.values() for v in variables}
     _draw_boxes(axes, boxes, names, bars, [colours.get(v) for v in shown])
-    if legend := [_patch(label, colour) for label, (colour, own) in marks.roles.items() if own]:
-        figure.legend(handles=legend, loc="lower center", ncols=len(legend))
+    legend: list[Artist] = [_patch(label, c) for label, (c, own) in marks.roles.items() if own]
+    legend += [Line2D([], [], c=RED, lw=STRESSED, label=marks.path_label)] * bool(marks.paths)
+    if legend:
+        fitting = int(figure.get_figwidth() / LEGEND_ENTRY)
+        figure.legend(handles=legend, loc="lower center", ncols=min(len(legend), fitting))
     return figure
 
 
@@ -110,7 +117,7 @@ def _column_edges(layout: Layout, widths: list[float]) -> list[tuple[float, floa
 def _canvas(title: str, width: float, height: float) -> tuple[Figure, Axes]:
     across = max(width + 0.4, 6.0)
     above = 0.4 + 0.22 * (len(title) // int(10 * across))
-    down = height + above + 0.5
+    down = height + above + 0.65
     figure, (axes,) = panels(title, size=(across, down))
     figure.set_layout_engine("none")
     figure.texts[0].set_y(1 - 0.1 / down)
@@ -147,7 +154,7 @@ def _draw_arrows(
         curves.append(Path(points, [Path.MOVETO] + [Path.CURVE4] * (len(points) - 1)))
         tips.append([(end, level - TIP / 2.6), (left, level), (end, level + TIP / 2.6)])
     colours = [RED if arrow in stressed else GREY for arrow in layout.routes]
-    widths = [1.8 if arrow in stressed else 0.7 for arrow in layout.routes]
+    widths = [STRESSED if arrow in stressed else 0.7 for arrow in layout.routes]
     axes.add_collection(PathCollection(curves, facecolors="none", edgecolors=colours, lw=widths))
     axes.add_collection(PolyCollection(tips, facecolors=colours, edgecolors=colours, lw=widths))
 

@@ -42,7 +42,8 @@ def network(outcome: Outcome) -> Figure:
         roles["given, so blocks"] = PURPLE, [v for v in given if v in blocking]
         roles["given"] = ORANGE, [v for v in given if v not in blocking]
         roles["arrows meet, so blocks"] = GREEN, [v for v in blocking if v not in given]
-        return network_figure(question(outcome), graph, Marks(roles, paths=paths))
+        label = "on a blocked path" if metrics["independent"] else "on the open path"
+        return network_figure(question(outcome), graph, Marks(roles, {}, paths, label))
     if "marginals" not in metrics:
         return network_figure(_size(outcome), graph, Marks())
     few = len(graph.names) <= MOST_WITH_BARS

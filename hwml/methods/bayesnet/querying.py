@@ -18,7 +18,6 @@ from hwml.methods.bayesnet.files.tables import network_of
 from hwml.methods.bayesnet.names import findings_named, findings_text, variables_named
 from hwml.methods.bayesnet.network import Network
 from hwml.methods.bayesnet.options import FitOptions, QueryOptions
-from hwml.methods.bayesnet.sampling import likelihood_weighting
 from hwml.methods.bayesnet.stored import by_name, restored, stored
 from hwml.methods.outcome import Outcome
 
@@ -120,6 +119,8 @@ def _explanation(
 def _estimated(
     network: Network, findings: Findings, queried: list[int], samples: int, options: QueryOptions
 ) -> Outcome:
+    from hwml.methods.bayesnet.sampling import likelihood_weighting
+
     targets = queried or list(range(len(network.names)))
     groups = [[v] for v in targets] + [queried] * options.joint
     rng = np.random.default_rng(options.seed)

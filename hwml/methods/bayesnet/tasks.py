@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 
 from hwml.core.memory import require_memory
+from hwml.data.typed import Lookup
 from hwml.errors import InputError, listed
 from hwml.methods.bayesnet import sampling, separation
 from hwml.methods.bayesnet.files import read_declarations, written
 from hwml.methods.bayesnet.files.declarations import graph_of
 from hwml.methods.bayesnet.files.tables import network_of
-from hwml.methods.bayesnet.names import Lookup, given_variables
+from hwml.methods.bayesnet.names import given_variables
 from hwml.methods.bayesnet.network import Network, free_parameters
 from hwml.methods.bayesnet.options import DescribeOptions, IndependenceOptions, SampleOptions
 from hwml.methods.bayesnet.stored import as_words, by_name, stored

@@ -9,6 +9,7 @@ from numpy.testing import assert_allclose
 import hwml
 from hwml.core import memory
 from hwml.methods.bayesnet.exact import compiling, ordering
+from hwml.methods.bayesnet.exact.ordering import ByCells, ByFill
 from tests.methods.bayesnet.cases import STUDENT
 from tests.methods.bayesnet.joint import (
     ARITHMETIC,
@@ -166,3 +167,19 @@ def test_a_bad_question_is_one_clear_error(flags, message):
     ended = cli("bayesnet", STUDENT, *flags.split())
     assert ended.status == 2
     assert message in ended.err
+
+
+@pytest.mark.parametrize("attempt", [0, 1])
+def test_fill_scores_kept_up_to_date_equal_those_counted_afresh(attempt):
+    rng = np.random.default_rng(attempt)
+    edges, sizes = np.triu(rng.random((25, 25)) < 0.15, 1), rng.integers(2, 6, 25).tolist()
+    moral = {v: set(np.flatnonzero(row).tolist()) for v, row in enumerate(edges | edges.T)}
+    kept, plain = ByFill(moral, sizes, attempt), ByCells(moral, sizes)
+    for removed in rng.permutation(25).tolist():
+        before, changed = dict(kept.fill), kept.remove(removed)
+        plain.remove(removed)
+        assert kept.graph == plain.graph
+        for v, around in plain.graph.items():
+            lacking = [(a, b) for a in around for b in around - plain.graph[a] if a < b]
+            assert kept.fill[v] == sum((sizes[a] * sizes[b]) ** attempt for a, b in lacking)
+            assert v in changed or kept.fill[v] == before[v]

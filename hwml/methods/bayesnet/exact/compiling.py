@@ -11,7 +11,6 @@ import numpy as np
 from hwml.core.memory import require_memory
 from hwml.errors import InputError
 from hwml.methods.bayesnet.exact.junction import Tree, junction_tree
-from hwml.methods.bayesnet.exact.ordering import MOST_IN_CLIQUE
 from hwml.methods.bayesnet.network import MISSING, Evidence, Network
 
 OVERHEAD = 40_000  # Cells that are multiplied in the time it takes to compile one variable.
@@ -41,10 +40,7 @@ class Compiled:
         """The tree, if one case of it fits in memory. Logarithms need each clique whole."""
         job, tree = "The network is too wide: exact inference", self.tree
         if tree is None:
-            raise TooWide(
-                f"{job} needs a table of more than {MOST_IN_CLIQUE} variables, and so over 2 PB "
-                "of memory."
-            )
+            raise TooWide(f"{job} needs tables of over 2 PB.")
         # The messages up, those down, and the copies that a product makes of its operands.
         cells = 3 * tree.stored
         if whole_cliques:
@@ -92,12 +88,12 @@ def compile_marginals(
     one, budget = [(whole, list(targets))], whole.cost(uses)
     waiting = set(targets)
     below = waiting - network.ancestors(evidence)
-    lowest = sorted(below - network.ancestors(p for v in below for p in network.parents[v]))
+    lowest = below - network.ancestors(p for v in below for p in network.parents[v])
     in_each = len(whole.variables) - len(below) + 1  # Variables, at the least
     if len(lowest) < 2 or budget < 2 * OVERHEAD * max(len(lowest) * in_each, len(whole.variables)):
         return one
     several, spent = [], 0.0
-    for v in lowest:
+    for v in filter(lowest.__contains__, reversed(network.order)):  # The deepest fail soonest.
         part = compile_tree(network, evidence, [v], uses=uses)
         spent += part.cost(uses)
         if spent >= budget:

@@ -4,6 +4,8 @@ import gzip
 import re
 import zlib
 from collections.abc import Mapping
+from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from hwml.errors import InputError
@@ -13,6 +15,7 @@ from hwml.methods.bayesnet.network import Network
 from hwml.methods.outcome import Outcome
 
 MOST_BYTES = 256 * 2**20
+PIECE = 2**18  # Bytes read at a time, since `read` reserves all that it is asked for.
 BIF_BLOCK = re.compile(rb"^[ \t]*(?:network|variable)\s[^:{]*\{", re.MULTILINE)
 
 
@@ -52,7 +55,8 @@ def _content(path: Path) -> bytes:
     with path.open("rb") as file:
         try:
             stream = gzip.open(file) if file.peek(2).startswith(b"\x1f\x8b") else file  # noqa: SIM115
-            content: bytes = stream.read(MOST_BYTES + 1)
+            pieces = iter(partial(stream.read, PIECE), b"")
+            content = b"".join(islice(pieces, MOST_BYTES // PIECE + 1))
         except (EOFError, gzip.BadGzipFile, zlib.error):
             raise InputError(f"{path.name} is a damaged or cut-off gzip file.") from None
     if len(content) > MOST_BYTES:

@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 
+from hwml.data.typed import Lookup
 from hwml.errors import InputError, counted
 from hwml.methods.bayesnet.files.declarations import Declaration
 from hwml.methods.bayesnet.files.tables import written_rows
-from hwml.methods.bayesnet.names import Lookup
 from hwml.methods.bayesnet.network import Network
 
 QUOTED = r'"[^"\n]*"'
@@ -91,12 +91,12 @@ def _fill(variable: Declaration, body: str, words: Words) -> None:
     for entry in body.split(";"):
         head, bracket, numbers = entry.partition(")")
         if bracket and (head := head.lstrip()).startswith("("):
-            variable.rows.append((tuple(words(head[1:])), numbers.split()))
+            variable.rows.append((tuple(words(head[1:])), numbers))
         elif parts := entry.split():
             if parts[0] == "table" and not whole:
                 whole = parts[1:]
             elif parts[0] == "default" and variable.default is None:
-                variable.default = parts[1:]
+                variable.default = " ".join(parts[1:])
             else:
                 raise variable.error(
                     f"has the entry '{' '.join(parts)[:40]}'. Expected rows such as "
@@ -106,7 +106,7 @@ def _fill(variable: Declaration, body: str, words: Words) -> None:
         raise variable.error("has both a `table` and single rows. Keep one of the two.")
     if whole:  # The variable's own state changes slowest, and its last parent's fastest.
         count = max(len(whole) // max(len(variable.states), 1), 1)
-        variable.in_order = [whole[row::count] for row in range(count)]
+        variable.in_order = [" ".join(whole[row::count]) for row in range(count)]
 
 
 def bif_text(network: Network) -> str:

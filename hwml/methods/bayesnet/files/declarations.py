@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from hwml.data.typed import Lookup
 from hwml.errors import InputError
-from hwml.methods.bayesnet.names import Lookup
 from hwml.methods.bayesnet.network import Network
 
 MOST_CELLS = 20_000_000
 MOST_PARENTS = 30
 
-Row = Sequence[str]  # Probabilities as they were written
+Row = str  # Probabilities as they were written, with white space between them
 
 
 @dataclass(slots=True)

@@ -2,12 +2,14 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
-from itertools import chain, islice, product
-from math import nan
+from itertools import islice, product
 
 import numpy as np
 
+from hwml.core.types import Vector
+from hwml.data.typed import Lookup, typed_number
 from hwml.errors import counted, listed, suggestion
 from hwml.methods.bayesnet.files.declarations import (
     Declaration,
@@ -16,7 +18,6 @@ from hwml.methods.bayesnet.files.declarations import (
     repeated,
     require_states,
 )
-from hwml.methods.bayesnet.names import Lookup
 from hwml.methods.bayesnet.network import Network
 
 FAR = 0.0101  # From 1, of a row's sum: three times 0.33 is still rounding.
@@ -28,23 +29,21 @@ def network_of(declared: list[Declaration]) -> tuple[Network, tuple[str, ...]]:
     graph = graph_of(declared)
     require_states(declared, graph)
     rows = [_ordered_rows(variable, graph, v) for v, variable in enumerate(declared)]
-    written = list(chain.from_iterable(chain.from_iterable(rows)))
-    try:
-        cells = np.fromiter(map(float, written), float, len(written))
-    except ValueError:
-        cells = np.fromiter(map(_number, written), float, len(written))
+    cells = np.concatenate([_cells(declared[v], graph, v, own) for v, own in enumerate(rows)])
 
-    def at(cell: int) -> tuple[Declaration, str]:
+    def at(cell: int) -> tuple[Declaration, str, str]:
+        """The cell's variable, the name of its row, and how it was written."""
         v = bisect_right(graph.starts, cell) - 1
-        return declared[v], _row_name(graph, v, (cell - graph.starts[v]) // graph.sizes[v])
+        row, state = divmod(cell - graph.starts[v], graph.sizes[v])
+        return declared[v], _row_name(graph, v, row), rows[v][row].split()[state]
 
     for cell in np.flatnonzero(~((cells >= 0) & (cells <= 1 + FAR)))[:1]:
-        variable, row = at(cell)
-        raise variable.error(f"has '{written[cell]}' in {row}, not a probability from 0 to 1.")
+        variable, row, written = at(cell)
+        raise variable.error(f"has '{written}' in {row}, not a probability from 0 to 1.")
     sums = graph.row_sums(cells)
     worst, warnings = int(np.argmax(np.abs(sums - 1))), []
     if abs(sums[worst] - 1) > NOTICED:
-        variable, row = at(int(graph.row_lengths[:worst].sum()))
+        variable, row, _ = at(int(graph.row_lengths[:worst].sum()))
         fault = f"has probabilities that sum to {sums[worst]:.6g} in {row}."
         if abs(sums[worst] - 1) > FAR:
             raise variable.error(f"{fault} They must sum to 1.")
@@ -56,30 +55,41 @@ def network_of(declared: list[Declaration]) -> tuple[Network, tuple[str, ...]]:
 def _ordered_rows(variable: Declaration, graph: Network, v: int) -> Sequence[Row]:
     if not variable.has_table:
         raise variable.error("has no table. Write one, or learn the tables with --data FILE.")
-    size, count = graph.sizes[v], (graph.starts[v + 1] - graph.starts[v]) // graph.sizes[v]
+    count = (graph.starts[v + 1] - graph.starts[v]) // graph.sizes[v]
     rows = _by_labels(variable, graph, v) if variable.in_order is None else variable.in_order
     if len(rows) != count:
         raise variable.error(
             f"has {counted(len(rows), 'row')} in its table and needs {count:,}, one for each "
             "combination of its parents' states."
         )
-    if set(map(len, rows)) != {size}:
-        row = next(position for position in range(count) if len(rows[position]) != size)
-        raise variable.error(
-            f"has {counted(size, 'state')} but {counted(len(rows[row]), 'number')} in "
-            f"{_row_name(graph, v, row)}. Give one for each of: {listed(variable.states)}."
-        )
     return rows
+
+
+def _cells(variable: Declaration, graph: Network, v: int, rows: Sequence[Row]) -> Vector:
+    """The numbers, row by row. NumPy reads them where all are decimals, each row on one line."""
+    size = graph.sizes[v]
+    with suppress(ValueError):
+        table = np.loadtxt(rows, comments=None, ndmin=2) if rows[0].strip() else np.empty(0)
+        if table.shape == (len(rows), size):
+            return table.ravel()
+    for position, row in enumerate(rows):
+        if (count := len(row.split())) != size:
+            raise variable.error(
+                f"has {counted(size, 'state')} but {counted(count, 'number')} in "
+                f"{_row_name(graph, v, position)}. Give one for each of: {listed(variable.states)}."
+            )
+    return np.array([typed_number(word) for row in rows for word in row.split()])
 
 
 def _by_labels(variable: Declaration, graph: Network, v: int) -> list[Row]:
     states = [graph.states[parent] for parent in graph.parents[v]]
     rows = dict(variable.rows)
+    distinct = len(rows)
     found = [rows.pop(labels, variable.default) for labels in product(*states)]
     if rows:
         spelt = [(_spelt(variable, labels, states), row) for labels, row in variable.rows]
         return _by_labels(replace(variable, rows=spelt), graph, v)
-    if len(dict(variable.rows)) < len(variable.rows):
+    if distinct < len(variable.rows):
         twice = repeated([", ".join(labels) for labels, _ in variable.rows])
         raise variable.error(f"has two rows for ({twice}). Keep one.")
     if None in found:
@@ -110,15 +120,6 @@ def _row_name(graph: Network, v: int, row: int) -> str:
     choices = ([f"{graph.names[p]}={s}" for s in graph.states[p]] for p in graph.parents[v])
     labels = next(islice(product(*choices), row, None))
     return f"the row for {', '.join(labels)}" if labels else "its table"
-
-
-def _number(text: str) -> float:
-    """A decimal, a fraction such as 1/3 or a percentage; otherwise NaN."""
-    top, slash, bottom = (text[:-1] + "/100" if text.endswith("%") else text).partition("/")
-    try:
-        return float(top) / float(bottom if slash else 1)
-    except (ValueError, ZeroDivisionError):
-        return nan
 
 
 def written_rows(network: Network, v: int) -> list[str]:

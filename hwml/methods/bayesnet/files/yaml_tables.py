@@ -1,17 +1,14 @@
 """A variable's table in the ways that people type one in YAML."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Any
 
+from hwml.data.typed import Lookup, spaced_numbers
 from hwml.errors import counted, listed
 from hwml.methods.bayesnet.files.declarations import Declaration, Row
-from hwml.methods.bayesnet.names import Lookup
 
 Words = tuple[str, ...]
-
-BETWEEN_NUMBERS = re.compile(r"(?<=[\d%])\s+(?=[\d.])")
 
 
 def fill_table(variable: Declaration, table: Any, states: Sequence[Words]) -> None:
@@ -116,8 +113,7 @@ def _nested(variable: Declaration, table: Any, states: Sequence[Words]) -> list[
 def _row(variable: Declaration, row: Any) -> Row:
     """Probabilities in the order of the states, or under their names."""
     if not isinstance(row, Mapping):
-        cells = words(variable, row)
-        return BETWEEN_NUMBERS.split(cells[0]) if len(cells) == 1 else cells
+        return " ".join(spaced_numbers(",".join(words(variable, row))))
     named = words(variable, list(row))
     if (order := _positions(named, variable.states or named)) is None:
         raise variable.error(
@@ -125,4 +121,4 @@ def _row(variable: Declaration, row: Any) -> Row:
             f"{listed(named)}. Give one for each state."
         )
     values = list(row.values())
-    return words(variable, [values[position] for position in order])
+    return _row(variable, [values[position] for position in order])
