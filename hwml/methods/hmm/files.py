@@ -2,27 +2,27 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from hwml.core.distributions.base import Distribution
-from hwml.core.distributions.gamma import Gamma
-from hwml.core.distributions.normal import Normal
 from hwml.core.distributions.product import Product
 from hwml.core.markov import stationary_distributions
 from hwml.core.types import Array, Matrix, Vector
 from hwml.data.preprocess import Preprocessing
+from hwml.data.typed import Lookup
 from hwml.data.yaml_file import Document, read_yaml
-from hwml.errors import InputError, counted, suggestion
+from hwml.errors import counted
 from hwml.methods.hmm.beginnings import Training
 from hwml.methods.hmm.chain import Chain
-from hwml.methods.hmm.emissions import FAMILIES
 from hwml.methods.hmm.fields import Field
-from hwml.methods.hmm.model import Model, NamedModel, Symbols, family_name
+from hwml.methods.hmm.model import Model, NamedModel, family_name
+from hwml.methods.hmm.reading.clock import SECONDS, Span
+from hwml.methods.hmm.typed_emissions import read_emissions
 
-KEYS = ("states", "columns", "symbols", "initial", "transitions", "emissions")
+KEYS = ("states", "columns", "step", "symbols", "initial", "transitions", "emissions")
 FITTED_KEYS = ("training", "components")
 
 
@@ -34,17 +34,17 @@ def read_model(given: object) -> NamedModel:
         document = Document("the model", given, {})
     root = Field(document, (), document.value)
     root.require_keys(KEYS + FITTED_KEYS)
-    count = len(root["transitions"].items())
-    states = tuple(map(str, range(count)))
-    if "states" in root and str(root["states"].value) != str(count):
-        states = root["states"].names()
-    transitions = root["transitions"].distributions(states, len(states))
-    chain = Chain(_initial(root["initial"], transitions), transitions)
-    emissions, symbols = _emissions(root, states)
+    states = _states(root)
+    transitions = root["transitions"].distributions(states, states)
+    chain = Chain(_initial(root["initial"], states, transitions), transitions)
+    emissions, symbols = read_emissions(root, states)
     columns = root["columns"].names() if "columns" in root else ()
     components = _components(root["components"], emissions) if "components" in root else None
-    training = _training(root["training"], len(states)) if "training" in root else None
-    named = NamedModel(Model(chain, emissions), states, columns, symbols, components, training)
+    training = _training(root["training"], states) if "training" in root else None
+    step = _step(root["step"]) if "step" in root else None
+    named = NamedModel(
+        Model(chain, emissions), states, columns, symbols, components, training, step
+    )
     if columns and len(columns) != len(named.families):
         root["columns"].refuse(f"should name the {counted(len(named.families), 'column')} emitted")
     return named
@@ -67,6 +67,7 @@ def description(named: NamedModel) -> dict[str, Any]:
         parts.append(entry)
     described: dict[str, Any] = {"states": list(named.states)}
     described |= {"columns": list(named.columns)} if named.columns else {}
+    described |= {"step": str(named.step)} if named.step else {}
     emissions: Any = parts if len(parts) > 1 else parts[0]
     if "symbols" in emissions:
         described["symbols"], emissions = emissions["symbols"], emissions["p"]
@@ -79,7 +80,15 @@ def description(named: NamedModel) -> dict[str, Any]:
     return described
 
 
-def _initial(field: Field, transitions: Matrix) -> Vector:
+def _states(root: Field) -> tuple[str, ...]:
+    """As listed; or else the keys of the transitions' rows, or their positions."""
+    rows = root["transitions"]
+    states = tuple(rows.entries() or map(str, range(len(rows.items()))))
+    listed = "states" in root and str(root["states"].value) != str(len(states))
+    return root["states"].names() if listed else states
+
+
+def _initial(field: Field, states: Sequence[str], transitions: Matrix) -> Vector:
     word = field.value.lower() if isinstance(field.value, str) else None
     if word == "uniform":
         return np.full(len(transitions), 1 / len(transitions))
@@ -89,58 +98,23 @@ def _initial(field: Field, transitions: Matrix) -> Vector:
             field.refuse(f"is ambiguous: the chain has {len(stationary)} stationary distributions")
         first: Vector = stationary[0]
         return first
-    if word is not None:
-        field.refuse("should be uniform, stationary or a list of probabilities")
-    return field.distribution(len(transitions))
+    if word is not None and word[:1].isalpha():
+        if Lookup(states).get(field.value) is None:
+            field.refuse("should be uniform, stationary, a state or a list of probabilities")
+        field = replace(field, value={field.value: 1})
+    return field.distribution(states)
 
 
-def _training(field: Field, states: int) -> Training:
+def _step(field: Field) -> Span:
+    return Span.read(str(field.value)) or field.refuse(
+        f"should be a number above 0 and, for dates, one of {', '.join(SECONDS)}"
+    )
+
+
+def _training(field: Field, states: Sequence[str]) -> Training:
     field.require_keys(("steps", "checksum", "initial"))
     steps, checksum = (int(field[key].shaped()) for key in ("steps", "checksum"))
     return Training(steps, checksum, field["initial"].distribution(states))
-
-
-def _emissions(root: Field, states: Sequence[str]) -> tuple[Product, Symbols]:
-    field = root["emissions"]
-    entries = [field] if isinstance(field.value, Mapping) else field.items()
-    if not isinstance(entries[0].value, Mapping):
-        names = root["symbols"].names()
-        return Product((_categorical(field, states, names),)), {0: names}
-    parts: list[Distribution] = []
-    symbols: Symbols = {}
-    for entry in entries:
-        family = str(entry["family"].value).lower().replace(" ", "-").replace("normal", "gaussian")
-        if family not in FAMILIES:
-            entry["family"].refuse("is not known", suggestion(family, FAMILIES))
-        if family != "categorical":
-            parts.append(_parametric(entry, family, len(states)))
-            continue
-        entry.require_keys(("family", "symbols", "p"))
-        names = (root if "symbols" in root and "symbols" not in entry else entry)["symbols"].names()
-        symbols[sum(part.means.shape[1] for part in parts)] = names
-        parts.append(_categorical(entry["p"], states, names))
-    return Product(tuple(parts)), symbols
-
-
-def _categorical(field: Field, states: Sequence[str], symbols: Sequence[str]) -> Distribution:
-    p = field.distributions(states, len(symbols))
-    return FAMILIES["categorical"].from_parameters({"p": p})
-
-
-def _parametric(entry: Field, family: str, states: int) -> Distribution:
-    """Each parameter has an entry for each state: a number or, for several columns, a list."""
-    kind = Normal if family == "gaussian" and "covariance" in entry else FAMILIES[family]
-    entry.require_keys(("family", *kind.parameter_names))
-    kind = Gamma if family == "gamma" and "zero" not in entry else kind
-    width = entry[kind.parameter_names[0]].items()[0].numbers().size
-    parameters = {
-        name: entry[name].shaped(states, width, *[width] * (name == "covariance"))
-        for name in kind.parameter_names
-    }
-    try:
-        return kind.from_parameters(parameters)
-    except InputError as error:
-        raise InputError(f"{entry.place}: {error}") from None
 
 
 def _components(field: Field, emissions: Product) -> Preprocessing:

@@ -46,7 +46,7 @@ def fit(sheet: Sheet, options: FitOptions) -> Outcome:
     else:
         result, chosen = searched(training, data, options)
         named, outcome = _named(result.state, data, components), outcome | chosen
-    kept = _for_later(named, data, training)
+    kept = _for_later(replace(named, step=timeline.step), data, training)
     if held is not None:
         found = _with_heldout(named if kept.training else kept, data, options, training, held)
     elif given:  # Its last E-step is the decoding's.
@@ -59,7 +59,7 @@ def fit(sheet: Sheet, options: FitOptions) -> Outcome:
 
 
 def _given_start(options: FitOptions) -> NamedModel:
-    start = read_model(options.init)
+    start = replace(read_model(options.init), step=None)  # A fit takes the data's own step.
     emission = options.emission * (len(start.families) if len(options.emission) == 1 else 1)
     agrees = {
         "--states": options.states in ("auto", start.model.states),

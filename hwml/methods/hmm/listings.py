@@ -11,6 +11,7 @@ from hwml.methods.hmm.model import NamedModel
 from hwml.methods.outcome import Listing, Outcome
 
 MOST_STEPS = 20  # A sequence this short is listed whole.
+MOST_SPELLS = 20
 
 
 def listings(outcome: Outcome) -> list[Listing]:
@@ -30,6 +31,8 @@ def listings(outcome: Outcome) -> list[Listing]:
     ]
     if metrics["steps"] <= MOST_STEPS and "shown_posteriors" in outcome.arrays:
         tables.append(_steps(outcome, states))
+    elif metrics["steps"] == len(outcome.arrays["shown_path"]) and metrics.get("sequences") == 1:
+        tables += _spells(outcome, states)
     if "forecast_states" in metrics:
         tables.append(_forecast(outcome, named, columns))
     return tables
@@ -77,6 +80,27 @@ def _steps(outcome: Outcome, states: tuple[str, ...]) -> Listing:
     for state, p in zip(states, arrays["shown_posteriors"].T, strict=True):
         columns[f"P({state})"] = _rounded(p)
     return _table("Steps", "step", range(1, len(cells) + 1), columns)
+
+
+def _spells(outcome: Outcome, states: tuple[str, ...]) -> list[Listing]:
+    """When the best path is in which state, unless it never changes or does so too often."""
+    arrays, path = outcome.arrays, outcome.arrays["shown_path"]
+    firsts = np.flatnonzero(np.diff(path, prepend=-1))
+    if not 1 < len(firsts) <= MOST_SPELLS:
+        return []
+    lasts = np.append(firsts[1:], len(path)) - 1
+    times = [f"{t:.12g}" for t in arrays.get("shown_times", range(1, len(path) + 1))]
+    if "shown_seconds" in arrays:
+        moments = np.rint(1e3 * arrays["shown_seconds"]).astype("datetime64[ms]")
+        times = np.datetime_as_string(moments, "auto").tolist()
+    sure = np.add.reduceat(arrays["shown_posteriors"][np.arange(len(path)), path], firsts)
+    columns = {
+        "to": [times[last] for last in lasts],
+        "steps": (lasts - firsts + 1).tolist(),
+        "state": [states[state] for state in path[firsts]],
+        "mean probability": _rounded(sure / (lasts - firsts + 1)),
+    }
+    return [_table("Spells of the best path", "from", [times[first] for first in firsts], columns)]
 
 
 def _forecast(outcome: Outcome, named: NamedModel, columns: list[str]) -> Listing:

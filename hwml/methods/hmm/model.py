@@ -10,6 +10,7 @@ from hwml.core.types import Indices, Matrix, Vector
 from hwml.data.preprocess import Preprocessing
 from hwml.methods.hmm.beginnings import Training
 from hwml.methods.hmm.chain import Chain
+from hwml.methods.hmm.reading.clock import Span
 
 FAMILY_NAMES = {"normal": "gaussian", "Poisson": "poisson", "von Mises": "von-mises"}
 
@@ -56,6 +57,7 @@ class NamedModel:
     symbols: Symbols = field(default_factory=dict)
     components: Preprocessing | None = None  # What is emitted, where that is not the input itself.
     training: Training | None = None
+    step: Span | None = None  # The time that one transition takes, where it is known.
 
     def starting_from(self, initial: Vector) -> "NamedModel":
         chain = replace(self.model.chain, initial=initial)

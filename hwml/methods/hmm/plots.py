@@ -5,8 +5,9 @@ from collections.abc import Callable
 import numpy as np
 from matplotlib.figure import Figure
 
-from hwml.errors import counted
+from hwml.errors import counted, listed
 from hwml.methods.hmm import series_plots
+from hwml.methods.hmm.learning.choosing import CLOSE
 from hwml.methods.hmm.series_plots import shown_columns, state_labels, state_legend
 from hwml.methods.outcome import Outcome
 from hwml.plotting.panels import heat_map, trace_figure, whole_ticks
@@ -75,7 +76,9 @@ def emissions(outcome: Outcome) -> Figure:
 
 def bic(outcome: Outcome) -> Figure:
     scores, best = np.array(outcome.metrics["bic_by_states"], float), outcome.metrics["states"]
-    figure, (axes,) = panels(f"The BIC is lowest with {counted(best, 'state')}")
+    close = [size for size in np.flatnonzero(scores < scores[best - 1] + CLOSE) + 1 if size != best]
+    title = f"The BIC is lowest with {counted(best, 'state')}"
+    figure, (axes,) = panels(title + f", and about as low with {listed(close)}" * bool(close))
     axes.plot(np.arange(1, len(scores) + 1), scores, "o-")
     axes.plot(best, scores[best - 1], "o", color=ORANGE, markersize=9)
     axes.set(xlabel="States", ylabel="BIC")

@@ -69,6 +69,8 @@ def of_decoding(
     timeline = data.sequences.timeline
     path, log_probability = trellis.best_path(named.model.chain, named.model.log_density)
     rows = {"path": timeline.by_row(path), "posteriors": timeline.by_row(smoothed.posteriors)}
+    ends = np.cumsum(timeline.lengths) - 1
+    visits = smoothed.moves.sum(axis=1) + smoothed.posteriors[ends].sum(axis=0)  # Left, or last
     metrics = {
         "n_rows": len(rows["path"]),
         "n_columns": data.table.shape[1],
@@ -78,7 +80,7 @@ def of_decoding(
         "initial": named.model.chain.initial,
         "log_likelihood": smoothed.log_likelihood,
         "path_log_probability": log_probability,
-        "occupancy": np.ones(len(path)) @ smoothed.posteriors / len(path),
+        "occupancy": visits / len(path),
     }
     outcome = Outcome(metrics, rows=rows, origin=data.table.origin)
     outcome |= Outcome(
@@ -88,8 +90,7 @@ def of_decoding(
     arrays = shown.series(named, data, trellis.values, path, smoothed.posteriors)
     outcome |= Outcome(arrays=arrays | shown.emissions(named, trellis.values))
     if options.forecast:
-        last = smoothed.posteriors[np.cumsum(timeline.lengths) - 1]
-        outcome |= _forecast(named, last, options)
+        outcome |= _forecast(named, smoothed.posteriors[ends], options)
     return outcome
 
 

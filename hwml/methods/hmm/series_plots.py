@@ -23,14 +23,21 @@ def shown_columns(outcome: Outcome) -> list[str]:
 
 
 def state_labels(outcome: Outcome) -> list[str]:
-    names = outcome.metrics["state_names"]
-    return [f"state {name}" if name.isdecimal() else short(name) for name in names]
+    """A state that has only a number is described by its mean, where there is just one."""
+    names, means = outcome.metrics["state_names"], _by_column(outcome.metrics["means"])
+    described = means.shape[1] == 1 and "shown_symbols_0" not in outcome.arrays
+    return [
+        f"state {name}" + f" (mean {mean:.4g})" * described if name.isdecimal() else short(name)
+        for name, mean in zip(names, means[:, 0], strict=True)
+    ]
 
 
 def state_legend(figure: Figure, axes: Axes) -> None:
     handles, labels = axes.get_legend_handles_labels()
     if 0 < len(handles) <= MOST_IN_LEGEND:
-        figure.legend(handles, labels, loc="outside lower center", ncols=min(len(handles), 6))
+        fitting = int(figure.get_figwidth() / (0.6 + 0.075 * max(map(len, labels))))
+        rows = -(-len(handles) // max(fitting, 1))
+        figure.legend(handles, labels, loc="outside lower center", ncols=-(-len(handles) // rows))
 
 
 def series(outcome: Outcome) -> Figure:
@@ -68,7 +75,7 @@ def posteriors(outcome: Outcome) -> Figure:
     title = f"One state has probability 0.9 or more at {sure:.0%} of {_span(outcome)}"
     figure, (axes,) = panels(title, size=(WIDTH, 3.4))
     _stack(outcome, axes, _edges(_time_axis(outcome, [axes])), shares)
-    axes.set_ylabel("Probability, given the whole sequence")
+    axes.set_ylabel("Posterior probability")
     state_legend(figure, axes)
     return figure
 

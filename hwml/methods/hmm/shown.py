@@ -35,7 +35,8 @@ def series(
     """`steps`, with their posteriors, their times and the joins between sequences."""
     timeline, names = data.sequences.timeline, data.table.columns
     if not data.table.named:
-        names = ("Value",) if len(names) == 1 else tuple(f"Column {name}" for name in names)
+        lone = "Count" if named.families == ["poisson"] else "Value"
+        names = (lone,) if len(names) == 1 else tuple(f"Column {name}" for name in names)
     arrays = steps(named, names, values, path)
     count = len(arrays["shown_path"])
     arrays["shown_posteriors"] = posteriors[:count].copy()

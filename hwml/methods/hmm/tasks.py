@@ -1,14 +1,18 @@
 """Each method of `hmm`, from a sheet to its named metrics and arrays."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from hwml.core.memory import require_memory
 from hwml.core.types import Array, Matrix
+from hwml.data.columns import find_columns
 from hwml.data.sheet import Sheet, as_words
 from hwml.methods.hmm import reporting, shown, simulation
 from hwml.methods.hmm.files import read_model, saved_model
 from hwml.methods.hmm.model import NamedModel, as_number
 from hwml.methods.hmm.options import DecodeOptions, SampleOptions, SequenceOptions
+from hwml.methods.hmm.reading.clock import Span
 from hwml.methods.hmm.reading.observations import Observations, for_model
 from hwml.methods.hmm.recursions.trellis import Trellis
 from hwml.methods.outcome import Outcome
@@ -24,11 +28,12 @@ def decode(sheet: Sheet, options: DecodeOptions) -> Outcome:
 def apply(fitted: Outcome, sheet: Sheet, options: SequenceOptions) -> Outcome:
     """Decode new sequences, whose columns have the roles that the run's own had."""
     arrays = fitted.arrays
-    named = saved_model(arrays)
+    named = replace(saved_model(arrays), step=Span.read(str(arrays["time_step"])))
     alike = sheet.named == arrays["columns_named"] and (
         sheet.named or len(sheet.names) == arrays["sheet_width"]
     )
-    known = {name.casefold() for name in sheet.names} if alike else set()
+    kept = set(range(len(sheet.names))).difference(find_columns(sheet, options.drop))
+    known = {sheet.names[position].casefold() for position in kept} if alike else set()
 
     def present(key: str) -> tuple[str, ...]:
         return tuple(name for name in arrays[key].tolist() if name.casefold() in known)
@@ -40,11 +45,7 @@ def apply(fitted: Outcome, sheet: Sheet, options: SequenceOptions) -> Outcome:
         "group": next(iter(present("group_columns")), None),
     }
     options = options.model_copy(update=roles)
-    data = for_model(sheet, options, named)
-    before, now = str(arrays["time_step"]), data.sequences.timeline.step_size
-    warning = f"A step is {now} here, but was {before} in the run, so the transitions may not hold."
-    differ = bool(before and now and before != now)
-    return _used(named, data, options) | Outcome(warnings=(warning,) * differ)
+    return _used(named, for_model(sheet, options, named), options)
 
 
 def _used(named: NamedModel, data: Observations, options: SequenceOptions) -> Outcome:

@@ -58,7 +58,7 @@ def test_the_ways_to_type_the_goals(text):
         ("0.9, 0.1, 0, 0", "0.9, O.1, 0, 0", "'O.1' where a number belongs"),
         ("transitions", "transition", "Did you mean 'transitions'"),
         ("initial: uniform", "", "has no 'initial'"),
-        ("uniform", "even", "uniform, stationary or a list"),
+        ("uniform", "even", "uniform, stationary, a state or a list"),
         ("bad, average, good", "bad, good", "3 rows for 2 states"),
         ("bad, average, good", "bad, good, good", "empty or repeated"),
     ],

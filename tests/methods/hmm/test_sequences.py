@@ -122,12 +122,48 @@ def test_missing_drop_makes_a_gap_and_never_shortens_a_sequence(levels):
     assert (metrics["steps"], metrics["missing_steps"]) == (40, 1)
 
 
-def test_apply_keeps_the_roles_and_notices_another_step(levels):
+def test_apply_keeps_the_roles_and_the_step(levels):
     fitted = decode("t;x", zip(range(40), levels, strict=True), time="t")
     Path("new.csv").write_text("X,T\n4.5,4\n0.5,2\n")
-    metrics = fitted.apply("new.csv").metrics
-    assert metrics["log_likelihood"] == pytest.approx(separately(np.array([0.5, 4.5])))
-    assert "A step is 2 here, but was 1" in metrics["warnings"][0]
+    found = fitted.apply("new.csv").metrics["log_likelihood"]
+    assert found == pytest.approx(separately(np.array([0.5, np.nan, 4.5])))
+
+
+def dated(name, first, hours, values):
+    times = np.datetime64(first, "h") + np.asarray(hours)
+    Path(name).write_text(
+        "when,x\n" + "".join(f"{t}:00,{x}\n" for t, x in zip(times, values, strict=False))
+    )
+    return name
+
+
+def test_a_fitted_model_keeps_its_step_on_data_that_suggest_another(levels):
+    fitted = hwml.run("hmm", dated("daily.csv", "2021-01-01", range(0, 960, 24), levels), states=2)
+    fitted.save("run")
+    weekdays = [24 * day for day in range(14) if day % 7 < 5]
+    for hours, steps in ((range(0, 480, 48), 19), (weekdays, 12)):
+        new = dated("new.csv", "2021-03-01", hours, levels)
+        spread = np.full(steps, np.nan)
+        spread[np.array(hours) // 24] = levels[:10]
+        expected = hwml.run("hmm", spread, model="run/model.yaml").metrics["log_likelihood"]
+        for result in (fitted.apply(new), hwml.run("hmm", new, model="run/model.yaml")):
+            assert result.metrics["log_likelihood"] == pytest.approx(expected)
+    hourly = dated("hourly.csv", "2021-03-01", range(10), levels)
+    with pytest.raises(hwml.InputError, match=r"comes 1 hour after .* a step is 1 day"):
+        fitted.apply(hourly)
+    assert hwml.run("hmm", hourly, model="run/model.yaml", drop="when").metrics["steps"] == 10
+
+
+def test_columns_that_number_the_rows_are_neither_times_nor_observed(levels):
+    kept = [number for number in range(44) if number % 11]  # As a filter leaves an index.
+    result = decode(";Unnamed: 0;x", zip(range(40), kept, levels, strict=True))
+    assert result.metrics["log_likelihood"] == pytest.approx(separately(levels))
+
+
+def test_a_leading_column_of_packed_dates_is_the_time(levels):
+    result = decode("date;x", zip((20210304, 20210302, 20210301), levels[2::-1], strict=True))
+    expected = separately(np.insert(levels[:3], 2, np.nan))
+    assert result.metrics["log_likelihood"] == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(

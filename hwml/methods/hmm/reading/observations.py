@@ -82,7 +82,7 @@ def for_model(sheet: Sheet, options: SequenceOptions, named: NamedModel) -> Obse
         sheet = with_first_step(sheet, named.symbols.get(0, ()))
     if named.columns and sheet.named and not options.columns:
         positions = matching_columns(sheet, named.columns)
-    found = sequences(sheet, options, positions)
+    found = sequences(sheet, options, positions, named.step)
     if not positions:
         positions = found.columns
         if len(positions) != len(families) and not options.columns:
@@ -183,7 +183,7 @@ def _table(
                 or f"{origin.name}: column '{sheet.names[position]}' holds words, but a {family} "
                 "emission needs numbers. Leave it out, or make its emission categorical."
             )
-    if note_words and (unused := [sheet.names[p] for p in found.columns if p not in positions]):
+    if note_words and (unused := [sheet.names[p] for p in found.spare if p not in positions]):
         origin = replace(origin, notes=(*origin.notes, f"Not observed: {listed(unused)}."))
     names = tuple(sheet.names[position] for position in positions)
     table = Table(sheet.numbers, names, sheet.named, origin, layout(sheet, positions))

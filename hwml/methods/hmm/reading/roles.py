@@ -63,10 +63,12 @@ def counting_column(sheet: Sheet, free: list[int], groups: Array | None) -> list
     rows = np.argsort(codes, kind="stable")
     within = np.diff(codes[rows]) == 0
     for position in free:
-        if position in sheet.words or position == sheet.row_names:
+        if position in sheet.words:
             continue
         if sheet.names[position].casefold() in TIME_HEADINGS:
             return [position]
+        if position in sheet.naming:  # A gap in the numbering of rows is not one in time.
+            continue
         intervals = np.diff(head[rows, sheet.numeric[position]])[within]
         intervals = intervals[~np.isnan(intervals)]
         if len(intervals) >= FEWEST_INTERVALS and (usual := np.median(intervals)) != 0:

@@ -13,6 +13,7 @@ from hwml.data.sheet import Sheet, as_words
 from hwml.errors import InputError, listed
 from hwml.methods.hmm.options import SequenceOptions
 from hwml.methods.hmm.reading import roles
+from hwml.methods.hmm.reading.clock import Span
 from hwml.methods.hmm.reading.dates import packed_dates, parse_dates
 from hwml.methods.hmm.reading.timeline import Timeline, timeline
 
@@ -22,13 +23,16 @@ class Sequences:
     sheet: Sheet
     timeline: Timeline
     columns: list[int]  # Those left to observe, words included.
+    spare: list[int]  # All that have no role and were not dropped: also row names and empty ones.
     roles: dict[str, Array]  # The names of the other columns by their use, to keep with a model.
     classes: Array | None = None  # (rows of the sheet,) str: known states
     choices: tuple[str, ...] = ()
 
 
-def sequences(sheet: Sheet, options: SequenceOptions, observed: Collection[int] = ()) -> Sequences:
-    """`observed` are columns that a model names, which so can have no other role."""
+def sequences(
+    sheet: Sheet, options: SequenceOptions, observed: Collection[int] = (), step: Span | None = None
+) -> Sequences:
+    """`observed` are columns that a model names, which so have no other role; `step` is its own."""
     labels = options.labels
     classes, labelling = (None, []) if labels is None else column_or_file(sheet, labels, "labels")
     dropped = find_columns(sheet, options.drop)
@@ -39,17 +43,18 @@ def sequences(sheet: Sheet, options: SequenceOptions, observed: Collection[int] 
     rows = _placed_rows(sheet, [*time, *group], columns)
     groups = sheet.column(group[0])[rows] if group else None
     times = _times(sheet, time, rows) if time else None
-    laid = timeline(sheet.origin, rows, groups, times, _quoted(sheet, time))
+    laid = timeline(sheet.origin, rows, groups, times, _quoted(sheet, time), step)
     choices = []
     if group and options.group is None:
         choices.append(f"Sequences by {_quoted(sheet, group)}: each value is one run of rows.")
-    if laid.step_size:
-        choices.append(f"Time from {_quoted(sheet, time)}, in steps of {laid.step_size}.")
+    if laid.step:
+        choices.append(f"Time from {_quoted(sheet, time)}, in steps of {laid.step}.")
     uses = {"time": time, "group": group, "dropped": dropped}
     names = {f"{use}_columns": np.array([sheet.names[p] for p in uses[use]], str) for use in uses}
-    names["time_step"] = np.array(laid.step_size)
+    names["time_step"] = np.array(str(laid.step or ""))
     known = None if classes is None else as_words(classes)
-    return Sequences(sheet, laid, columns, names, known, tuple(choices))
+    spare = sorted(set(range(len(sheet.names))) - {*labelling, *dropped, *time, *group})
+    return Sequences(sheet, laid, columns, spare, names, known, tuple(choices))
 
 
 def _time_and_group(
@@ -63,8 +68,8 @@ def _time_and_group(
     def free() -> list[int]:
         """The columns that may yet be given a role, so long as that leaves one to observe."""
         left = set(range(len(sheet.names))) - {*unused, *time, *group}
-        observable = left - {sheet.row_names}
-        return sorted(left - wanted if wanted or len(observable) > 1 else left - observable)
+        observable = left - sheet.naming - sheet.empty
+        return sorted(left - wanted if wanted or len(observable) > 1 else left & sheet.naming)
 
     time = time or roles.date_columns(sheet, free())
     group = group or roles.group_column(sheet, free())

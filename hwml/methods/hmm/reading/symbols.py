@@ -13,13 +13,16 @@ from hwml.methods.hmm.model import as_number
 
 
 def symbols_in(cells: Array) -> tuple[str, ...]:
-    """The symbols in order. A word in several letter cases is one; `a` and `A` are two."""
+    """The symbols in order, each in its commonest spelling."""
     distinct, counts = np.unique(cells, return_counts=True)
     words = as_words(distinct).tolist()
-    commonest_last = (words[index] for index in np.argsort(counts, kind="stable"))
-    spelling = {word.casefold() if len(word) > 1 else word: word for word in commonest_last}
-    kept = set(spelling.values()) - {""}
-    return tuple(word for word in words if word in kept)
+    kept = set(distinct_symbols([words[index] for index in np.argsort(counts, kind="stable")]))
+    return tuple(word for word in words if word and word in kept)
+
+
+def distinct_symbols(words: Sequence[str]) -> tuple[str, ...]:
+    """A word in several letter cases is one, spelt as it was last; `a` and `A` are two."""
+    return tuple({word.casefold() if len(word) > 1 else word: word for word in words}.values())
 
 
 def coded(cells: Array, symbols: Sequence[str], place: Callable[[int], str]) -> Vector:

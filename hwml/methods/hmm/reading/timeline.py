@@ -10,7 +10,7 @@ from hwml.core.types import Array, Indices, Matrix
 from hwml.data.sheet import Origin, as_words
 from hwml.errors import InputError
 from hwml.methods.hmm.chain import joins_of
-from hwml.methods.hmm.reading.clock import as_numbers, clock_of, strides
+from hwml.methods.hmm.reading.clock import Span, as_numbers, clock_of, strides, usual_step
 
 MOST_ADDED, MOST_ADDED_PER_ROW = 1_000_000, 20  # Steps in gaps; past both, a time must be wrong.
 
@@ -25,7 +25,7 @@ class Timeline:
     rows: Indices | None = None  # (n,) the sheet's rows in step order; None if all are, in turn
     steps: Indices | None = None  # (n,) the step of each of those
     times: Array | None = None  # (n,) their times, as numbers or datetime64
-    step_size: str = ""
+    step: Span | None = None
 
     @cached_property
     def joins(self) -> Array:
@@ -59,9 +59,17 @@ class Timeline:
 
 
 def timeline(
-    origin: Origin, rows: Indices, groups: Array | None, times: Array | None, source: str
+    origin: Origin,
+    rows: Indices,
+    groups: Array | None,
+    times: Array | None,
+    source: str,
+    step: Span | None,
 ) -> Timeline:
-    """`groups` and `times` are those of these `rows`, and `source` names the times' column."""
+    """`groups` and `times` are those of these `rows`, and `source` names the times' column.
+
+    Without a model's `step`, the times show how long one is.
+    """
     if groups is None and times is None:
         return Timeline(origin, np.array([len(rows)]))
     codes, names = (np.zeros(len(rows), np.intp), None) if groups is None else group_codes(groups)
@@ -72,6 +80,7 @@ def timeline(
     laid = replace(laid, rows=rows[order], steps=np.arange(len(rows)))
     if times is None:
         return laid
+    laid = replace(laid, step=step)
     return _with_gaps(laid, times[order], source, lambda index: origin.row(int(rows[order[index]])))
 
 
@@ -88,7 +97,7 @@ def _with_gaps(laid: Timeline, times: Array, source: str, place: Callable[[int],
     following = np.flatnonzero(~laid.joins[:-1])  # The rows that have one before them.
     if not len(following):
         return replace(laid, times=times)
-    clock = clock_of(times)
+    clock = clock_of(times, laid.step)
     intervals = clock.ticks[following] - clock.ticks[following - 1]
     if not intervals.all():
         again = int(following[intervals.argmin()])
@@ -98,11 +107,12 @@ def _with_gaps(laid: Timeline, times: Array, source: str, place: Callable[[int],
             "--group. To take the rows in the file's order, --drop the times."
         )
     advance = np.ones(len(times), np.intp)
-    advance[following], step = strides(intervals, clock, lambda at: place(int(following[at])))
+    step = Span((laid.step and clock.length(laid.step)) or usual_step(intervals), clock.unit)
+    advance[following] = strides(intervals, step, lambda at: place(int(following[at])))
     added = float(advance.sum(dtype=float)) - len(times)
     if added > max(MOST_ADDED, MOST_ADDED_PER_ROW * len(times)):
         raise InputError(
-            f"The gaps come to {added:,.0f} steps of {clock.named(step)}, for {len(times):,} rows. "
+            f"The gaps come to {added:,.0f} steps of {step}, for {len(times):,} rows. "
             f"The longest ends at {place(int(advance.argmax()))}: correct that time, or make the "
             "stretches separate sequences with --group."
         )
@@ -111,7 +121,7 @@ def _with_gaps(laid: Timeline, times: Array, source: str, place: Callable[[int],
         lengths=np.add.reduceat(advance, np.flatnonzero(laid.joins[:-1])),
         steps=np.cumsum(advance) - 1,
         times=times,
-        step_size=clock.named(step),
+        step=step,
     )
 
 

@@ -33,74 +33,67 @@ def subtract_peaks(log_likelihoods: Matrix, floor: float, states: Sized, out: Ma
 
 
 @inlined
-def sweep(
-    likelihoods: Matrix, into: Matrix, first: Start, joins: Array, back: int, out: Matrix
-) -> float:
-    """out[t] ∝ likelihoods[t] * (into @ out[t - 1]), or with out[t + 1] if `back` is 1.
+def sweep(lattice: Matrix, into: Matrix, first: Start, joins: Array, back: int) -> float:
+    """Turn likelihoods into messages: row t *= into @ row t - 1, or row t + 1 if `back` is 1.
 
     `first` stands for the product at each sequence's start. Returns the log of the sequences'
     total mass, or NaN where the cutoff might have mattered.
     """
-    n, states = len(likelihoods), len(first)
+    n, states = len(lattice), len(first)
     log_mass = 0.0
     for step in range(n):
         t = n - 1 - step if back else step
         total, least = 0.0, 1.0
         if joins[t + back]:
             for j in range(states):
-                out[t, j] = first[j] * likelihoods[t, j] if likelihoods[t, j] > CUTOFF else 0.0
-                total += out[t, j]
+                lattice[t, j] = first[j] * lattice[t, j] if lattice[t, j] > CUTOFF else 0.0
+                total += lattice[t, j]
         else:
             before = t + 1 if back else t - 1
             for j in range(states):
                 predicted = 0.0
                 for i in range(states):
-                    predicted += into[j, i] * out[before, i]
+                    predicted += into[j, i] * lattice[before, i]
                 least = min(least, predicted)
-                joint = predicted * (likelihoods[t, j] if likelihoods[t, j] > CUTOFF else 0.0)
-                out[t, j] = joint
+                joint = predicted * (lattice[t, j] if lattice[t, j] > CUTOFF else 0.0)
+                lattice[t, j] = joint
                 total += joint
         if least < SAFE or total < SAFE:
             return math.nan
         if total < RESCALE or joins[t + 1 - back]:
             log_mass += math.log(total)
             for j in range(states):
-                out[t, j] /= total
+                lattice[t, j] /= total
     return log_mass
 
 
 @kernel
-def narrow_sweep(
-    likelihoods: Matrix, into: Matrix, first: Start, joins: Array, back: int, out: Matrix
-) -> float:
+def narrow_sweep(lattice: Matrix, into: Matrix, first: Start, joins: Array, back: int) -> float:
     """For a few states, where setting up vector instructions costs more than they save."""
-    return sweep(likelihoods, into, first, joins, back, out)
+    return sweep(lattice, into, first, joins, back)
 
 
 @vector_kernel
-def wide_sweep(
-    likelihoods: Matrix, into: Matrix, first: Start, joins: Array, back: int, out: Matrix
-) -> float:
-    return sweep(likelihoods, into, first, joins, back, out)
+def wide_sweep(lattice: Matrix, into: Matrix, first: Start, joins: Array, back: int) -> float:
+    return sweep(lattice, into, first, joins, back)
 
 
 @kernel
-def combine(forward: Matrix, ends: Array, states: Sized, posteriors: Matrix) -> None:
-    """posteriors ∝ forward * posteriors, which holds the backward messages on entry.
+def combine(forward: Matrix, ends: Array, states: Sized, ahead: Matrix) -> None:
+    """Turn the forward messages into posteriors ∝ forward * ahead, the backward predictions.
 
-    `forward` is divided by the same sums, and is 0 at a sequence's end, where no move follows.
+    `ahead` ends as the forward messages over the same sums; as 0 where no move follows.
     """
     for t in range(forward.shape[0]):
         if ends[t]:
             for i in range(len(states)):
-                posteriors[t, i] = forward[t, i]
-                forward[t, i] = 0.0
+                ahead[t, i] = 0.0
             continue
         total = 0.0
         for i in range(len(states)):
-            total += forward[t, i] * posteriors[t, i]
+            total += forward[t, i] * ahead[t, i]
         scale = 1 / total
         for i in range(len(states)):
             share = forward[t, i] * scale
-            forward[t, i] = share
-            posteriors[t, i] *= share
+            forward[t, i] = share * ahead[t, i]
+            ahead[t, i] = share

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -37,7 +38,7 @@ class Smoothed:
 
 def require_room(steps: int, states: int) -> None:
     job = f"A model of {counted(states, 'state')} over {steps:,} steps"
-    require_memory(32 * steps * states, job, "Use fewer states, or part of the input.")
+    require_memory(8 * steps * (3 * states + 4), job, "Use fewer states, or part of the input.")
 
 
 class Trellis:
@@ -50,9 +51,14 @@ class Trellis:
         require_room(len(values), states)
         self.values, self.joins, self.states = values, joins, states
         self.work = 2 * passes * len(values) * states * (states + 2)
-        self.lattice, self.forward = (np.empty((len(values), states)) for _ in range(2))
-        self.backward = np.zeros((len(values) + 1, states))
+        self.backward = np.zeros((len(values) + 1, states))  # The last row stays 0.
+        self.spare = self.backward[:-1]  # Between passes, nothing in it is needed.
         self.ones = self._unrolling(np.ones(states))
+
+    @cached_property
+    def forward(self) -> Matrix:
+        """The forward messages, and then the posteriors."""
+        return np.empty_like(self.spare)
 
     def _unrolling(self, by_state: Vector) -> scaled.Start:
         """A tuple's length is part of its type, so the compiler unrolls the loops over it."""
@@ -65,30 +71,32 @@ class Trellis:
 
     def best_path(self, chain: Chain, density: Density) -> tuple[Indices, float]:
         """The most likely path of sequences that can happen, and its joint log probability."""
-        peaks = self._fill(self.forward, density)
+        peaks = self._fill(density, self.spare)
         log_initial, log_transitions = chain.logs()
         path = np.empty(len(self.values), np.intp)
         search = viterbi.best_path.sized(self.work / 2)
         first = self._unrolling(log_initial)
-        score = search(self.forward, first, log_transitions.T.copy(), self.joins, path)
+        score = search(self.spare, first, log_transitions.T.copy(), self.joins, path)
         return path, peaks + score
 
-    def _fill(self, lattice: Matrix, density: Density, exponentiate: bool = False) -> float:
+    def _fill(self, density: Density, *lattices: Matrix, exponentiate: bool = False) -> float:
         """Each step's log-likelihoods less their largest. Returns the sum of what was taken."""
         subtract_peaks = scaled.subtract_peaks.sized(self.work)
         floor = math.log(scaled.CUTOFF / 2) if exponentiate else -math.inf
 
-        def step(block: Matrix, out: Matrix) -> float:
+        def step(block: Matrix, out: Matrix, *copies: Matrix) -> float:
             peaks = subtract_peaks(np.ascontiguousarray(density(block)), floor, self.ones, out)
             if exponentiate:
                 np.exp(out, out=out)
+            for copy in copies:
+                copy[...] = out
             return peaks
 
-        return over_rows(self.values, step, lattice, width=self.states)
+        return over_rows(self.values, step, *lattices, width=2 * self.states)
 
     def _scaled(self, chain: Chain, density: Density) -> Smoothed | None:
         """None where the range of a float is not enough to be exact."""
-        peaks = self._fill(self.lattice, density, exponentiate=True)
+        peaks = self._fill(density, self.forward, self.spare, exponentiate=True)
         suited = scaled.narrow_sweep if self.states < viterbi.MANY else scaled.wide_sweep
         sweep, combine = suited.sized(self.work), scaled.combine.sized(self.work)
         transitions = np.ascontiguousarray(chain.transitions)
@@ -96,31 +104,33 @@ class Trellis:
 
         def one_way(back: int) -> float:
             if back:
-                return sweep(self.lattice, transitions, self.ones, self.joins, 1, self.backward)
-            return sweep(self.lattice, into, initial, self.joins, 0, self.forward)
+                return sweep(self.spare, transitions, self.ones, self.joins, 1)
+            return sweep(self.forward, into, initial, self.joins, 0)
 
-        def meet(later: Matrix, forward: Matrix, ends: Array, posteriors: Matrix) -> Matrix:
-            np.matmul(later, into, out=posteriors)
-            combine(forward, ends, self.ones, posteriors)
-            return np.asarray(np.dot(forward.T, later))  # `@` holds the GIL for a small result.
+        def meet(later: Matrix, forward: Matrix, ends: Array) -> Matrix:
+            shares = later @ into
+            combine(forward, ends, self.ones, shares)
+            return np.asarray(np.dot(shares.T, later))  # `@` holds the GIL for a small result.
 
         # Neither sweep needs the other, so a long job gives each a core.
-        log_mass, check = (in_threads if self.lattice.size > BLOCK_CELLS else map)(one_way, (0, 1))
+        log_mass, check = (in_threads if self.spare.size > BLOCK_CELLS else map)(one_way, (0, 1))
         if math.isnan(log_mass + check):
             return None
-        pairs = over_rows(self.backward[1:], meet, self.forward, self.joins[1:], self.lattice)
-        return Smoothed(peaks + log_mass, self.lattice, transitions * pairs)
+        pairs = over_rows(
+            self.backward[1:], meet, self.forward, self.joins[1:], width=2 * self.states
+        )
+        return Smoothed(peaks + log_mass, self.forward, transitions * pairs)
 
     def _logarithmic(self, chain: Chain, density: Density) -> Smoothed:
-        peaks = self._fill(self.lattice, density)
+        peaks = self._fill(density, self.forward)
         log_initial, log_transitions = chain.logs()
         log_mass, impossible = logarithmic.log_filter.sized(self.work)(
-            self.lattice, log_initial, log_transitions.T.copy(), self.joins, self.forward
+            self.forward, log_initial, log_transitions.T.copy(), self.joins, self.spare
         )
         if impossible >= 0:
             raise Impossible(impossible)
         moves = np.zeros((self.states, self.states))
         logarithmic.log_smooth.sized(self.work)(
-            self.lattice, self.forward, log_transitions, self.joins, moves
+            self.forward, self.spare, log_transitions, self.joins, moves
         )
-        return Smoothed(peaks + log_mass, self.lattice, moves)
+        return Smoothed(peaks + log_mass, self.forward, moves)
