@@ -8,7 +8,7 @@ from scipy.linalg import expm
 
 import hwml
 from hwml.core.polar import nearest_rotation
-from hwml.methods.ica.contrast import GAUSSIAN_LEVEL, GAUSSIAN_SPREAD, Separation
+from hwml.methods.ica.contrast import GAUSSIAN_LEVELS, GAUSSIAN_SPREADS, Separation
 from hwml.methods.ica.fastica import fixed_point_step
 from hwml.methods.ica.signals import as_they_are
 from hwml.methods.ica.whitening import whiten
@@ -25,7 +25,7 @@ def sources():
 
 
 def loss(point, turn):
-    return point.signs @ Separation(point.white, expm(turn) @ point.rotation).expected.level
+    return point.loss(Separation(point.white, expm(turn) @ point.rotation))
 
 
 def test_scale_sign_and_order_leave_no_trace_in_the_rows(sources):
@@ -55,17 +55,27 @@ def test_whitening_leaves_a_rotation(sources):
 def test_the_constants_of_a_gaussian():
     v, weights = np.polynomial.hermite_e.hermegauss(200)
     weights /= weights.sum()
-    level = np.log(np.cosh(v)) - GAUSSIAN_LEVEL
-    assert weights @ level == pytest.approx(0, abs=1e-13)
+    levels = np.array([np.log(np.cosh(v)), np.tanh(v)]) - GAUSSIAN_LEVELS
+    np.testing.assert_allclose(levels @ weights, 0, atol=1e-13)
     assert weights @ (1 - np.tanh(v) ** 2 - v * np.tanh(v)) == pytest.approx(0, abs=1e-12)
-    unexplained = weights @ level**2 - (weights @ (level * (v**2 - 1))) ** 2 / 2
-    assert np.sqrt(unexplained) == pytest.approx(GAUSSIAN_SPREAD, abs=5e-5)
+    explained = (levels * v @ weights) ** 2 + (levels * (v**2 - 1) @ weights) ** 2 / 2
+    unexplained = levels**2 @ weights - explained
+    np.testing.assert_allclose(np.sqrt(unexplained), GAUSSIAN_SPREADS[:, 0], atol=5e-5)
 
 
 def test_the_gradient_is_the_slope_of_the_loss(sources):
     point = Separation(as_they_are(sources), nearest_rotation(MIXING))
     slope = (loss(point, 1e-6 * TURN) - loss(point, -1e-6 * TURN)) / 2e-6
     assert np.vdot(point.gradient, TURN) == pytest.approx(slope, rel=1e-6)
+
+
+def test_near_the_sources_the_loss_falls_as_the_contrast_rises(sources):
+    point = Separation(as_they_are(sources), expm(0.1 * TURN))
+    ahead, behind = (
+        Separation(point.white, expm(s * TURN) @ point.rotation) for s in (1e-6, -1e-6)
+    )
+    rise = ahead.contrast - behind.contrast
+    assert point.loss(behind) - point.loss(ahead) == pytest.approx(rise, rel=1e-6)
 
 
 def test_the_hessian_is_exact_at_independent_sources(sources):
@@ -79,9 +89,9 @@ def test_the_fastica_step_is_the_rule_for_each_row_and_rests_where_the_gradient_
     rng = np.random.default_rng(0)
     white = whiten(rng.laplace(size=(500, 3)) @ MIXING, None).white
     z, point = white.values()[0], Separation(white, expm(TURN))
-    g = np.tanh(z @ point.rotation.T)
-    rows = np.mean(1 - g**2, axis=0)[:, None] * point.rotation - g.T @ z / len(z)
-    expected = point.signs[:, None] * nearest_rotation(rows)
+    t, (even, odd) = np.tanh(z @ point.rotation.T), point.weights
+    g, slope = even * t + odd * (1 - t**2), (even - 2 * odd * t) * (1 - t**2)
+    expected = nearest_rotation(slope.mean(axis=0)[:, None] * point.rotation - g.T @ z / len(z))
     np.testing.assert_allclose(fixed_point_step(point).next.rotation, expected, atol=1e-10)
     for _ in range(60):
         point = fixed_point_step(point).next

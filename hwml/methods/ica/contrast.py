@@ -1,6 +1,7 @@
-"""How far from Gaussian the sources y = rotation @ z are, by G(y) = log cosh y and g = tanh.
+"""How far from Gaussian the sources y = rotation @ z are, by the means of two functions G.
 
-Both algorithms need the same three expectations (docs/theory/ica.md).
+The even one, log cosh y, sees heavy and flat tails. The odd one, tanh y, sees skewness.
+Both algorithms need the same three expectations of each (docs/theory/ica.md).
 """
 
 from dataclasses import dataclass
@@ -9,20 +10,25 @@ from functools import cached_property
 import numpy as np
 
 from hwml.core.blocks import over_rows
+from hwml.core.logs import summed_logs
 from hwml.core.polar import nearest_rotation
-from hwml.core.types import Matrix, Vector
+from hwml.core.types import Array, Matrix, Vector
 from hwml.methods.ica.signals import Signals
 
-GAUSSIAN_LEVEL = 0.374567207491438  # E G(v), for a standard normal v.
-GAUSSIAN_SPREAD = 0.0795  # The standard deviation of the part of G(v) that v² does not explain.
+GAUSSIAN_LEVELS = np.array([[0.374567207491438], [0.0]])  # E G(v), for a standard normal v.
+# The standard deviation of the part of G(v) that v and v² do not explain.
+GAUSSIAN_SPREADS = np.array([[0.0795], [0.1656]])
+UNITS = GAUSSIAN_SPREADS[0] / GAUSSIAN_SPREADS  # They make both as noisy as log cosh.
 FLATTEST = 0.01  # Between two near-Gaussian sources the Hessian vanishes.
 
 
 @dataclass(frozen=True)
 class Expectations:
-    level: Vector  # (d,) E G(y)
-    cross: Matrix  # (d, d) E g(y) yᵀ
-    slope: Vector  # (d,) E g'(y)
+    """Of the even and the odd G, whose derivative is g."""
+
+    level: Matrix  # (2, d) E G(y)
+    cross: Array  # (2, d, d) E g(y) yᵀ
+    slope: Matrix  # (2, d) E g'(y)
 
 
 @dataclass(frozen=True)
@@ -36,34 +42,48 @@ class Separation:
     def expected(self) -> Expectations:
         return expectations(self.white.mixed(self.rotation))
 
-    @property
+    @cached_property
+    def gaps(self) -> Matrix:
+        """(2, d) how far each level is from a Gaussian's."""
+        return np.asarray(UNITS * np.abs(self.expected.level - GAUSSIAN_LEVELS))
+
+    @cached_property
     def departures(self) -> Vector:
-        """(d,) each source's distance from a Gaussian."""
-        return abs(self.expected.level - GAUSSIAN_LEVEL)
+        """(d,) each source's distance from a Gaussian (equation 2)."""
+        return np.asarray(np.hypot(*self.gaps))
 
     @property
     def contrast(self) -> float:
         return float(self.departures.sum())
 
     @cached_property
-    def curvature(self) -> Vector:
-        """(d,) E g'(y) - E y g(y): above 0 for a heavy-tailed source, below for a flat one."""
-        return self.expected.slope - np.diag(self.expected.cross)
+    def curvature(self) -> Matrix:
+        """(2, d) E g'(y) - E y g(y): above 0 where a source is a minimum of E G."""
+        return self.expected.slope - np.diagonal(self.expected.cross, axis1=1, axis2=2)
 
     @cached_property
-    def signs(self) -> Vector:
-        return np.where(self.curvature < 0, -1.0, 1.0)
+    def weights(self) -> Matrix:
+        """(2, d) of the levels in the loss. A symmetric source has ±1 and 0."""
+        return np.asarray(np.copysign(UNITS * self.gaps / self.departures, self.curvature))
+
+    def loss(self, point: "Separation") -> float:
+        """At that point, under this one's weights."""
+        return float(np.vdot(self.weights, point.expected.level))
+
+    @cached_property
+    def cross(self) -> Matrix:
+        """(d, d) E g(y) yᵀ, where each source has its own weighted sum of the two g."""
+        return np.asarray(np.einsum("ki,kij->ij", self.weights, self.expected.cross))
 
     @cached_property
     def gradient(self) -> Matrix:
-        """(d, d) of the loss signs @ level, among rotations (equation 3)."""
-        signed = self.signs[:, None] * self.expected.cross
-        return (signed - signed.T) / 2
+        """(d, d) of the loss, among rotations (equation 3)."""
+        return (self.cross - self.cross.T) / 2
 
     @cached_property
     def hessian(self) -> Matrix:
         """(d, d) the loss's curvature in each plane, were the sources independent (equation 5)."""
-        size = np.abs(self.curvature)
+        size = np.sum(self.weights * self.curvature, axis=0)
         planes: Matrix = np.maximum((size[:, None] + size) / 2, FLATTEST)
         return planes
 
@@ -78,19 +98,26 @@ class Separation:
 
 
 def expectations(sources: Signals) -> Expectations:
-    def step(block: Matrix) -> tuple[Vector, Matrix, Vector]:
-        y = sources.of(block)
-        g = np.tanh(y)
-        cross, squares = g @ y.T, np.vecdot(g, g)
-        # log cosh y = |y| - log(1 + |tanh y|), which cannot overflow.
-        np.abs(g, out=g)
-        g += 1
-        level = np.abs(y, out=y).sum(axis=1) - np.log(g, out=g).sum(axis=1)
-        return level, cross, squares
+    """With t = tanh y, the even G has g = t, and the odd one g = 1 - t² and g' = 2t³ - 2t."""
+    dims = len(sources.weights)
 
-    # Three arrays of a block's size are in use at once.
-    level, cross, squares = over_rows(sources.rows, step, width=3 * len(sources.weights))
-    return Expectations(level / sources.n, cross / sources.n, 1 - squares / sources.n)
+    def step(block: Matrix) -> tuple[Vector, Matrix, Array, Vector]:
+        y = sources.of(block)
+        t, squares = powers = np.empty((2, *y.shape))
+        np.square(np.tanh(y, out=t), out=squares)
+        stacked, ones = powers.reshape(2 * dims, -1), np.ones(len(block))
+        sums, cross = np.dot(stacked, ones), np.dot(stacked, y.T)
+        cubes = np.einsum("ij,ij->i", t, squares)
+        # log cosh y = |y| - log(1 + |t|), which cannot overflow.
+        np.abs(t, out=t)
+        t += 1
+        log_cosh = np.dot(np.abs(y, out=y), ones) - summed_logs(t.T)
+        return log_cosh, sums.reshape(2, dims), cross.reshape(2, dims, dims), cubes
+
+    totals = over_rows(sources.rows, step, width=2 * dims)
+    log_cosh, (t, squares), cross, cubes = (total / sources.n for total in totals)
+    cross[1] *= -1  # The 1 in g adds nothing, as y has mean 0.
+    return Expectations(np.array([log_cosh, t]), cross, np.array([1 - squares, 2 * (cubes - t)]))
 
 
 def gaussian_count(departures: Vector, n: int) -> int:
@@ -98,6 +125,6 @@ def gaussian_count(departures: Vector, n: int) -> int:
 
     Searching m dimensions of noise finds departures of up to 2 + 1.6√m standard errors.
     """
-    errors = np.sort(departures) * np.sqrt(n) / GAUSSIAN_SPREAD
+    errors = np.sort(departures) * np.sqrt(n) / GAUSSIAN_SPREADS[0]
     counts = np.arange(1, len(errors) + 1)
     return int(counts[errors < 2 + 1.6 * np.sqrt(counts)].max(initial=0))

@@ -7,8 +7,8 @@ from hwml.methods.ica.contrast import Separation
 
 
 def fixed_point_step(point: Separation) -> Step[Separation]:
-    """w <- ±(w E g'(y) - E z g(y)) for every row w, then decorrelation (equation 4)."""
-    change = point.signs[:, None] * (np.diag(point.expected.slope) - point.expected.cross)
+    """w <- w E g'(y) - E z g(y) for every row w, then decorrelation (equation 4)."""
+    change = np.diag(np.sum(point.weights * point.expected.slope, axis=0)) - point.cross
     return Step(point.contrast, point.turned(change), point.remaining)
 
 

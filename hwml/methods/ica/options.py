@@ -16,6 +16,9 @@ class IcaOptions(TableOptions):
     true_sources: Annotated[
         FileOrArray, Field(description="Known sources, a column each, to score the result against.")
     ] = None
+    keep_wild: Annotated[
+        bool, Field(description="Fit every row, even those far beyond the range of any source.")
+    ] = False
     max_iter: MaxIter = 1000
     tol: Tol = 1e-4
     restarts: Annotated[

@@ -13,6 +13,7 @@ from hwml.methods.ica.contrast import Separation
 
 REMEMBERED = 7
 HALVINGS = 10
+REWEIGHTED = 0.5  # A change of weight after which earlier moves say little about the loss.
 
 Memory = deque[tuple[Matrix, Matrix, float]]
 """The latest moves, the changes of gradient that they caused, and the two's inner products."""
@@ -27,7 +28,7 @@ def fit_picard(start: Separation, stopping: Stopping) -> Fit[Separation]:
         move, landing = _line_search(point, _direction(point, memory))
         change = landing.gradient - point.gradient
         bend = float(np.vdot(move, change))
-        if bend > 0 and np.array_equal(landing.signs, point.signs):
+        if bend > 0 and np.abs(landing.weights - point.weights).max() < REWEIGHTED:
             memory.append((move, change, bend))
         else:  # The loss is not convex here, or has become another.
             memory.clear()
@@ -50,11 +51,10 @@ def _direction(point: Separation, memory: Memory) -> Matrix:
 
 def _line_search(point: Separation, direction: Matrix) -> tuple[Matrix, Separation]:
     """Halve the move until the loss does not rise by more than rounding error."""
-    level = point.expected.level
-    ceiling = point.signs @ level + ROUNDING * level.sum()
+    ceiling = point.loss(point) + ROUNDING * len(direction)
     for halvings in range(HALVINGS):
         move = direction / 2**halvings
         landing = point.turned(np.eye(len(move)) + move)
-        if point.signs @ landing.expected.level <= ceiling:
+        if point.loss(landing) <= ceiling:
             break
     return move, landing

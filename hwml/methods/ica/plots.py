@@ -7,9 +7,10 @@ from matplotlib.figure import Figure
 
 from hwml.core.types import Matrix
 from hwml.errors import counted
+from hwml.methods.ica.pulses import rhythms
 from hwml.methods.outcome import Outcome
 from hwml.plotting.panels import trace_figure
-from hwml.plotting.style import BLUE, GREY, ORANGE, panels, short
+from hwml.plotting.style import BLUE, GREY, ORANGE, colour, panels, short
 
 
 def figures(outcome: Outcome) -> dict[str, Callable[[Outcome], Figure]]:
@@ -27,8 +28,20 @@ def mixtures(outcome: Outcome) -> Figure:
 def sources(outcome: Outcome) -> Figure:
     signals, dims = outcome.arrays["shown_sources"], outcome.metrics["dims"]
     title = f"{_part(signals, dims, 'source')} of variance 1, the least Gaussian first"
+    found = rhythms(outcome.metrics.get("pulse_intervals", ()))
+    title += f", with {counted(len(found), 'regular pulse')}" * bool(found)
     labels = [f"Source {index + 1}" for index in range(dims)]
-    return _stacked(outcome, title, signals, labels, BLUE)[0]
+    figure, grid = _stacked(outcome, title, signals, labels, GREY if found else BLUE)
+    for order, (interval, numbers) in enumerate(found):
+        lines = [grid[number - 1].lines[0] for number in numbers if number <= len(grid)]
+        for line in lines:
+            line.set_color(colour(order))
+        if lines:
+            lines[0].set_label(f"a pulse every {interval:.3g}")
+    if any(numbers[0] <= len(grid) for _, numbers in found):
+        for line in figure.legend(loc="outside lower right", ncols=4).get_lines():
+            line.set_linewidth(2)
+    return figure
 
 
 def recovery(outcome: Outcome) -> Figure:
@@ -61,14 +74,14 @@ def _stacked(
     title: str,
     signals: Matrix,
     labels: Sequence[str],
-    colour: str,
+    ink: str,
     width: float = 0.7,
 ) -> tuple[Figure, list[Axes]]:
     """Each column of `signals` in a strip of its own, over one time axis."""
     count = signals.shape[1]
     figure, grid = panels(title, count, size=(10, min(1.3 + 0.95 * count, 12)), sharex=True)
     for axes, signal, label in zip(grid, signals.T, labels, strict=False):
-        axes.plot(outcome.arrays["shown_times"], signal, color=colour, linewidth=width)
+        axes.plot(outcome.arrays["shown_times"], signal, color=ink, linewidth=width)
         axes.set_ylabel(label, rotation=0, ha="right", va="center")
         axes.locator_params(axis="y", nbins=2)
         axes.margins(x=0)

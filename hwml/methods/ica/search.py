@@ -15,6 +15,7 @@ from hwml.methods.ica.picard import fit_picard
 from hwml.methods.ica.signals import Signals, as_they_are
 
 Algorithm = Callable[[Separation, Stopping], Fit[Separation]]
+Search = Callable[[Signals], Fit[Separation]]
 
 FIXED_POINT_STEPS = 30  # Several times what it takes when the sources are clear.
 SHORT = 5000  # Rows up to which sampling noise often makes local optima, and starts are cheap.

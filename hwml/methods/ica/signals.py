@@ -39,7 +39,7 @@ class Signals:
             y = self.of(block)
             out[...] = y.T
             y *= y
-            return np.asarray(np.vecdot(y, y))
+            return np.asarray(np.einsum("ij,ij->i", y, y))
 
         values = per_row(self.n, len(self.weights))
         return values, over_rows(self.rows, step, values, width=3 * len(self.weights)) / self.n

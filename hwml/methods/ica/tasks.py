@@ -1,30 +1,29 @@
 """Each method of `ica`, from a table to its named metrics and arrays."""
 
-from dataclasses import replace
-
 import numpy as np
 
-from hwml.core.eigen import signs_of
 from hwml.core.iteration import Stopping
 from hwml.core.moments import Centre
 from hwml.core.rows import take
 from hwml.core.types import Indices, Matrix, Rows, Vector
 from hwml.data.sheet import some_columns
 from hwml.data.table import Table
-from hwml.errors import counted, listed
+from hwml.methods.ica import remarks
 from hwml.methods.ica.channels import clock_columns
-from hwml.methods.ica.contrast import Separation, gaussian_count
+from hwml.methods.ica.contrast import Separation
 from hwml.methods.ica.files import sound_files
 from hwml.methods.ica.matching import matched, true_sources
+from hwml.methods.ica.model import Unmixed, unmix_all, unmix_tame
 from hwml.methods.ica.options import IcaOptions
 from hwml.methods.ica.picard import fit_picard
+from hwml.methods.ica.pulses import pulse_interval
 from hwml.methods.ica.search import FIXED_POINT_STEPS, Algorithm, guarded_fastica, separate
-from hwml.methods.ica.signals import Signals
-from hwml.methods.ica.whitening import Whitening, whiten
+from hwml.methods.ica.signals import Signals, as_they_are
+from hwml.methods.ica.wild import silence
 from hwml.methods.outcome import Outcome, iterated
 
 SHOWN_ROWS, SHOWN_SIGNALS = 3000, 16
-ROWS_PER_SOURCE = 20
+PULSE_ROWS = 20_000  # A dozen heartbeats, at 1 kHz.
 
 
 def fastica(table: Table, options: IcaOptions) -> Outcome:
@@ -42,11 +41,11 @@ def picard(table: Table, options: IcaOptions) -> Outcome:
 def apply(fitted: Outcome, table: Table, options: IcaOptions) -> Outcome:
     arrays = fitted.arrays
     rows = some_columns(table.values, arrays["channels"].tolist())
-    signals = Signals(rows, Centre(arrays["mean"]), arrays["unmixing"])
-    sources, _ = signals.values()
-    contrast = Separation(signals, np.eye(sources.shape[1])).contrast
+    sources, _ = Signals(rows, Centre(arrays["mean"]), arrays["unmixing"]).values()
+    tamed = _tamed(table, sources, arrays.get("reach"))
+    contrast = Separation(as_they_are(sources), np.eye(sources.shape[1])).contrast
     metrics = {"n_columns": _channel_count(table, rows), "objective": contrast}
-    return Outcome(metrics, rows={"sources": sources}) | _sounds(table, sources)
+    return Outcome(metrics) | tamed | _sounds(table, sources)
 
 
 def _separated(table: Table, options: IcaOptions, algorithm: Algorithm) -> Outcome:
@@ -54,47 +53,65 @@ def _separated(table: Table, options: IcaOptions, algorithm: Algorithm) -> Outco
     clocks = np.arange(0) if options.columns else clock_columns(table)
     channels = np.delete(np.arange(table.shape[1]), clocks)
     rows = some_columns(table.values, channels.tolist())
-    whitening = whiten(rows, None if options.dims == "auto" else options.dims)
-    outcome = _choices(table, clocks, whitening, options) | _model(whitening, algorithm, options)
-    sources, fourth = replace(whitening.white, weights=outcome.arrays["unmixing"]).values()
-    shown, axis = _time_axis(table, clocks)
-    metrics = {"n_columns": _channel_count(table, rows), "kurtosis": fourth - 3}
+    stopping = Stopping(options.max_iter, options.tol)
+    restarts = None if options.restarts == "auto" else options.restarts
+    found = (unmix_all if options.keep_wild else unmix_tame)(
+        rows,
+        None if options.dims == "auto" else options.dims,
+        lambda white: separate(white, algorithm, stopping, restarts, options.seed),
+    )
+    outcome = remarks.choices(table, clocks, found.whitening, options) | _model(found)
+    outcome |= _tamed(table, found.sources, found.reach) | _pulses(table, clocks, found)
+    n, sound = table.shape[0], table.origin.sample_rate
+    shown = np.arange(0, n, -(-n // SHOWN_ROWS)) if sound else np.arange(min(n, SHOWN_ROWS))
+    times, label = _times(table, clocks, shown)
     arrays = {
         "channels": channels,
         "channel_names": np.array(table.columns)[channels],
         "shown_channels": take(rows, shown)[:, :SHOWN_SIGNALS].copy(),
-        "shown_sources": take(sources, shown)[:, :SHOWN_SIGNALS].copy(),
+        "shown_sources": take(found.sources, shown)[:, :SHOWN_SIGNALS].copy(),
+        "shown_times": times,
+        "time_label": np.array(label),
     }
-    outcome |= Outcome(metrics, arrays, {"sources": sources}) | axis
+    outcome |= Outcome({"n_columns": _channel_count(table, rows)}, arrays)
     if options.holdout is None:  # Otherwise the sounds would have holes.
-        outcome |= _sounds(table, sources)
-    return outcome if truth is None else outcome | _recovery(truth, sources, shown)
+        outcome |= _sounds(table, found.sources)
+    return outcome if truth is None else outcome | _recovery(truth, found.sources, shown)
 
 
-def _model(whitening: Whitening, algorithm: Algorithm, options: IcaOptions) -> Outcome:
-    """The least Gaussian source comes first, and each is positive in the channel it fills most."""
-    white = whitening.white
-    stopping = Stopping(options.max_iter, options.tol)
-    restarts = None if options.restarts == "auto" else options.restarts
-    fit = separate(white, algorithm, stopping, restarts, options.seed)
-    order = np.argsort(-fit.state.departures, kind="stable")
-    rotation, departures = fit.state.rotation[order], fit.state.departures[order]
-    mixing = whitening.backward @ rotation.T
-    spread = np.linalg.norm(mixing, axis=1, keepdims=True)
-    signs = signs_of(mixing / np.maximum(spread, 1e-12 * spread.max()))
-    power = np.sum(mixing**2, axis=0)
+def _model(found: Unmixed) -> Outcome:
+    power = np.sum(found.mixing**2, axis=0)
     metrics = {
-        "dims": len(order),
-        "objective": fit.objective,
-        "non_gaussianity": departures,
+        "dims": len(power),
+        "objective": found.fit.objective,
+        "non_gaussianity": found.departures,
+        "kurtosis": found.kurtosis,
         "variance_shares": power / power.sum(),
     }
     arrays = {
-        "mean": white.centre.mean,
-        "mixing": mixing * signs,
-        "unmixing": signs[:, None] * rotation @ white.weights,
+        "mean": found.signals.centre.mean,
+        "mixing": found.mixing,
+        "unmixing": found.signals.weights,
     }
-    return Outcome(metrics, arrays) | iterated(fit) | _identifiability(departures, white.n)
+    arrays |= {} if found.reach is None else {"reach": found.reach}
+    doubts = remarks.identifiability(found.departures, found.signals.n)
+    return Outcome(metrics, arrays) | iterated(found.fit) | doubts
+
+
+def _tamed(table: Table, sources: Matrix, reach: Vector | None) -> Outcome:
+    """The sources, changed in place to 0 in the wild rows."""
+    wild = np.arange(0) if reach is None else silence(sources, reach)
+    return Outcome(rows={"sources": sources}) | remarks.wildness(table, wild)
+
+
+def _pulses(table: Table, clocks: Indices, found: Unmixed) -> Outcome:
+    first = found.sources[:PULSE_ROWS]
+    times, _ = _times(table, clocks, np.arange(len(first)))
+    intervals = [
+        pulse_interval(source.copy(), times) if kurtosis > 0 else None
+        for source, kurtosis in zip(first.T, found.kurtosis, strict=True)
+    ]
+    return Outcome({"pulse_intervals": intervals})
 
 
 def _channel_count(table: Table, channels: Rows) -> int:
@@ -102,56 +119,16 @@ def _channel_count(table: Table, channels: Rows) -> int:
     return len(table.layout["columns"]) - (table.shape[1] - channels.shape[1])
 
 
-def _choices(table: Table, clocks: Indices, whitening: Whitening, options: IcaOptions) -> Outcome:
-    channels, dims = whitening.backward.shape
-    choices = [
-        f"Column {table.columns[column]} rises in even steps, so it is a clock and not a channel. "
-        "To use it, list it in --columns."
-        for column in clocks
-    ]
-    if options.dims == "auto" and dims < whitening.rank:
-        choices.append(
-            f"{counted(dims, 'source')}: the channels' other {whitening.rank - dims:,} directions "
-            "are a floor of noise, which would swamp so few rows. --dims overrides this."
-        )
-    elif options.dims == "auto":
-        choices.append(f"{counted(dims, 'source')}, as the rank of the channels is {dims}.")
-        if dims < channels:
-            choices.append(f"Of the {channels} channels, some are constant or mixtures of others.")
-    return Outcome(choices=tuple(choices))
-
-
-def _identifiability(departures: Vector, n: int) -> Outcome:
-    dims, count, rows = len(departures), gaussian_count(departures, n), counted(n, "row")
-    if dims == 1:
-        warning = "One source is only the channels' first principal component."
-    elif count >= 2:
-        warning = (
-            f"Sources {listed(range(dims - count + 1, dims + 1))} cannot be told apart: over "
-            f"{rows} they look Gaussian, and any rotation of them would do as well."
-        )
-    elif n < ROWS_PER_SOURCE * dims:
-        warning = (
-            f"{dims} sources cannot be told apart in {rows}: with so few, the search finds "
-            "spikes even in noise. Lower --dims."
-        )
-    else:
-        return Outcome()
-    return Outcome(warnings=(warning,))
-
-
-def _time_axis(table: Table, clocks: Indices) -> tuple[Indices, Outcome]:
-    """The rows to plot and their times: the first of a signal, or evenly through a sound."""
-    n, rate = table.shape[0], table.origin.sample_rate
-    shown = np.arange(0, n, -(-n // SHOWN_ROWS)) if rate else np.arange(min(n, SHOWN_ROWS))
-    times, label = table.positions[shown] + 1.0, "Row"
+def _times(table: Table, clocks: Indices, index: Indices) -> tuple[Vector, str]:
+    """The times of these rows, and what to call them."""
+    rate, positions = table.origin.sample_rate, index if table.index is None else table.index[index]
     if rate:
-        times, label = (times - 1) / rate, "Seconds"
-    elif len(clocks):
-        times = take(table.values if table.raw is None else table.raw, shown)[:, clocks[0]].copy()
-        name = table.columns[clocks[0]]
-        label = name if table.named else f"Time (column {name})"
-    return shown, Outcome(arrays={"shown_times": times, "time_label": np.array(label)})
+        return positions / rate, "Seconds"
+    if not len(clocks):
+        return positions + 1.0, "Row"
+    name = table.columns[clocks[0]]
+    times = take(table.values if table.raw is None else table.raw, index)[:, clocks[0]].copy()
+    return times, name if table.named else f"Time (column {name})"
 
 
 def _sounds(table: Table, sources: Matrix) -> Outcome:

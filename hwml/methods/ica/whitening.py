@@ -52,6 +52,11 @@ def whiten(rows: Rows, dims: int | None) -> Whitening:
     return Whitening(white, axes * scale * deviations, rank)
 
 
+def channel_rank(rows: Rows) -> int:
+    found = spectrum(rows, standardize=True)
+    return found.rank and _measured_rank(rows, found)
+
+
 def _above_the_floor(values: Vector) -> int:
     """How many singular values precede a clear gap that is wider than the spread of those after.
 

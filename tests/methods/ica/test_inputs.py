@@ -110,6 +110,20 @@ def test_the_foetal_pulse_is_separated_from_the_mothers(shared, method):
         if len(beats) > 5 and np.std(np.diff(beats)) < 0.1 * np.mean(np.diff(beats)):
             regular.add(len(beats))
     assert regular == {14, 22}
+    # The recording lasts 5 units of its clock.
+    beats = [round(5 / interval) for interval in result.metrics["pulse_intervals"] if interval]
+    assert sorted(beats) == [14, 14, 14, 14, 22, 22]
+
+
+def test_a_regular_pulse_is_timed_and_random_spikes_are_not():
+    rng, time = np.random.default_rng(0), np.arange(4000) / 200
+    pulse = np.exp(-((time % 0.8 - 0.3) ** 2) / 4e-4) + 0.02 * rng.standard_normal(4000)
+    sources = np.column_stack([pulse, rng.laplace(size=4000), rng.standard_normal(4000) ** 3])
+    timed = np.column_stack([time, sources @ rng.standard_normal((3, 3))])
+    result = hwml.run("ica", timed, true_sources=sources)
+    intervals = [result.metrics["pulse_intervals"][m - 1] for m in result.metrics["source_matches"]]
+    assert intervals == [pytest.approx(0.8, abs=1e-3), None, None]
+    assert result.figures()["sources"].legends[0].texts[0].get_text() == "a pulse every 0.8"
 
 
 def test_the_sample_is_recovered():

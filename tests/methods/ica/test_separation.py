@@ -22,10 +22,31 @@ def test_the_expectations_are_those_of_the_textbook():
     rng = np.random.default_rng(0)
     white, rotation = rng.standard_normal((90_000, 3)), nearest_rotation(rng.random((3, 3)))
     white[0] = 2000  # cosh overflows here.
+    white -= white.mean(axis=0)
     y, found = white @ rotation.T, Separation(as_they_are(white), rotation).expected
-    np.testing.assert_allclose(found.level, np.logaddexp(y, -y).mean(axis=0) - np.log(2))
-    np.testing.assert_allclose(found.cross, np.tanh(y).T @ y / len(y))
-    np.testing.assert_allclose(found.slope, np.mean(1 - np.tanh(y) ** 2, axis=0))
+    t = np.tanh(y)
+    np.testing.assert_allclose(found.level, np.mean([np.logaddexp(y, -y) - np.log(2), t], axis=1))
+    np.testing.assert_allclose(found.cross, np.array([t, 1 - t**2]).mT @ y / len(y))
+    np.testing.assert_allclose(found.slope, np.mean([1 - t**2, -2 * t * (1 - t**2)], axis=1))
+
+
+SKEWED = {  # Each has an excess kurtosis near 0.
+    "on and off": lambda rng, shape: 1.0 * (rng.random(shape) < 0.21),
+    "beta": lambda rng, shape: rng.beta(2, 5.5, shape),
+    "two bumps": lambda rng, shape: rng.normal(size=shape) + 4 * (rng.random(shape) < 0.22),
+}
+
+
+@METHODS
+@pytest.mark.parametrize("shape", [(3000, 3), (20_000, 8)])
+@pytest.mark.parametrize("kind", SKEWED)
+def test_skewed_sources_with_gaussian_tails_are_recovered(method, shape, kind):
+    rng = np.random.default_rng(11)
+    sources = SKEWED[kind](rng, shape)
+    data = sources @ rng.standard_normal((shape[1], shape[1]))
+    metrics = hwml.run("ica", data, method=method, true_sources=sources).metrics
+    assert min(metrics["source_correlations"]) > 0.99
+    assert metrics["warnings"] == []
 
 
 @METHODS
@@ -51,8 +72,8 @@ def test_the_arrays_agree_with_each_other(method):
 
 
 @METHODS
-def test_the_sources_are_those_of_scikit_learn(method):
-    data, _ = mixed()
+def test_symmetric_sources_are_those_of_scikit_learn(method):
+    data = np.vstack([mixed()[0], 20 - mixed()[0]])
     theirs = FastICA(tol=1e-14, random_state=0).fit_transform(data)
     result = hwml.run("ica", data, method=method, tol=1e-8, true_sources=theirs)
     np.testing.assert_allclose(result.metrics["source_correlations"], 1, atol=1e-10)

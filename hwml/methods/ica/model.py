@@ -1,0 +1,60 @@
+"""The unmixing of the channels, fitted to the rows that are not wild."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from hwml.core.eigen import signs_of
+from hwml.core.iteration import Fit
+from hwml.core.rows import subset
+from hwml.core.types import Matrix, Rows, Vector
+from hwml.methods.ica.contrast import Separation
+from hwml.methods.ica.search import Search
+from hwml.methods.ica.signals import Signals
+from hwml.methods.ica.whitening import Whitening, whiten
+from hwml.methods.ica.wild import reach, wild_rows
+
+ROUNDS = 10  # Wild rows can hide smaller ones, which show once they are gone.
+
+
+@dataclass(frozen=True)
+class Unmixed:
+    """The least Gaussian source comes first, and each is positive in the channel it fills most."""
+
+    whitening: Whitening
+    fit: Fit[Separation]
+    signals: Signals  # Its weights are the (d, D) unmixing matrix.
+    mixing: Matrix  # (D, d)
+    departures: Vector  # (d,)
+    sources: Matrix  # (n, d)
+    kurtosis: Vector  # (d,) in excess of a Gaussian's
+    reach: Vector | None = None  # (d,) a row with a larger source is wild; None if no row was.
+
+
+def unmix_tame(rows: Rows, dims: int | None, search: Search) -> Unmixed:
+    found, wild = unmix_all(rows, dims, search), np.arange(0)
+    kept = np.arange(rows.shape[0])
+    for _ in range(ROUNDS):
+        more = wild_rows(found.signals.rows, found.sources, found.kurtosis)
+        if not len(more):
+            break
+        wild, kept = np.union1d(wild, kept[more]), np.delete(kept, more)
+        found = unmix_all(subset(rows, kept), dims, search)
+    if not len(wild):
+        return found
+    sources, _ = replace(found.signals, rows=rows).values()
+    return replace(found, sources=sources, reach=reach(sources, wild, kept))
+
+
+def unmix_all(rows: Rows, dims: int | None, search: Search) -> Unmixed:
+    whitening = whiten(rows, dims)
+    fit = search(whitening.white)
+    order = np.argsort(-fit.state.departures, kind="stable")
+    rotation = fit.state.rotation[order]
+    mixing = whitening.backward @ rotation.T
+    spread = np.linalg.norm(mixing, axis=1, keepdims=True)
+    signs = signs_of(mixing / np.maximum(spread, 1e-12 * spread.max()))
+    signals = whitening.white.mixed(signs[:, None] * rotation)
+    sources, fourth = signals.values()
+    departures = fit.state.departures[order]
+    return Unmixed(whitening, fit, signals, mixing * signs, departures, sources, fourth - 3)
