@@ -125,16 +125,21 @@ class Dirichlet(Columnwise):
         return replace(self, alpha=np.exp(vector.reshape(self.k, -1))).if_valid()
 
 
-def alphas_for(mean_logs: Array) -> Array:
-    """The α, along the first axis, with ψ(α) - ψ(Σα) = mean_logs, by Newton's method."""
+def expected_logs(alpha: Array) -> Array:
+    """E log x = ψ(α) - ψ(Σα), with the parts along the first axis."""
     from scipy.special import digamma
 
+    return np.asarray(digamma(alpha) - digamma(alpha.sum(axis=0)))
+
+
+def alphas_for(mean_logs: Array) -> Array:
+    """The α whose `expected_logs` these are, by Newton's method."""
     total = np.exp(mean_logs).sum(axis=0)
     mean_logs = mean_logs - np.log(np.maximum(total / (1 - TIGHTEST), 1))
     gap = np.maximum(1 - total, TIGHTEST)
     alpha: Array = 0.5 + (len(mean_logs) - 1) * np.exp(mean_logs) / (2 * gap)  # ψ(α) ≈ log(α - ½)
     for _ in range(100):
-        score = mean_logs - digamma(alpha) + digamma(alpha.sum(axis=0))
+        score = mean_logs - expected_logs(alpha)
         diagonal, shared = inverse_information(alpha)
         step = diagonal * (score + shared * (diagonal * score).sum(axis=0)) / alpha
         alpha = alpha * (1 + np.abs(step)) ** np.sign(step)  # Downwards, it stays above 0.

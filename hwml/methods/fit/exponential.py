@@ -14,7 +14,14 @@ from hwml.core.distributions.columnwise import Columnwise
 from hwml.core.distributions.counts import Binomial, Poisson
 from hwml.core.distributions.gamma import LARGEST_SHAPE, Gamma, digamma_gap
 from hwml.core.distributions.multinomial import Multinomial
-from hwml.core.distributions.shares import TIGHTEST, Beta, Dirichlet, inverse_information
+from hwml.core.distributions.shares import (
+    TIGHTEST,
+    Beta,
+    Dirichlet,
+    expected_logs,
+    inverse_information,
+)
+from hwml.core.logs import summed_logs
 from hwml.core.types import Array, Matrix, Rows, Vector
 from hwml.methods.fit.estimate import Estimate, errors_inside
 
@@ -88,6 +95,22 @@ def summed_bits(rows: Rows, blank: Binomial) -> Sums[Binomial] | None:
     return Sums(blank, (np.full((1, side), 1.0 * n), ones[None]), 0.0) if bits == n * side else None
 
 
+def summed_shares(rows: Rows, blank: Dirichlet, slack: float) -> Sums[Dirichlet] | None:
+    """Likewise, or None unless every cell is above 0 and every row's sum within `slack` of 1."""
+    n, side = rows.shape
+
+    def step(block: Matrix) -> Vector:
+        sums = np.dot(block, np.ones((side, 1)))
+        if block.min() > 0 and 1 - slack <= sums.min() <= sums.max() <= 1 + slack:
+            return summed_logs(block) - summed_logs(sums)
+        return np.full(side, np.nan)
+
+    logs = over_rows(rows, step)
+    return (
+        None if np.isnan(logs[0]) else Sums(blank, (np.full((1, side), 1.0 * n), logs[None]), 0.0)
+    )
+
+
 @np.errstate(divide="ignore")
 def poisson(sums: Sums[Poisson]) -> Estimate:
     model = sums.fitted()
@@ -158,7 +181,5 @@ def dirichlet(sums: Sums[Dirichlet]) -> Estimate:
 
 def _dirichlet_moments(alpha: Array) -> tuple[Array, Array]:
     """n times the variance of each α's estimate, and E[log x]. The parts are the first axis."""
-    from scipy.special import digamma
-
     diagonal, shared = inverse_information(alpha)
-    return diagonal + shared * diagonal**2, digamma(alpha) - digamma(alpha.sum(axis=0))
+    return diagonal + shared * diagonal**2, expected_logs(alpha)

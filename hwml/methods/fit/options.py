@@ -59,13 +59,13 @@ class GeometricOptions(RawOptions):
     tol: Tol = 1e-10
 
 
-def _family(summary: str, options: type[TableOptions], task: str, by_row: bool = False) -> Method:
+def _family(summary: str, options: type[TableOptions], task: str) -> Method:
     return Method(
         summary,
         options,
         f"tasks:{task}",
         apply="scoring:score",
-        marginalizes=not by_row,
+        marginalizes=True,
         select="min:bic",
     )
 
@@ -77,11 +77,11 @@ FAMILY = Family(
         "normal": _family("A multivariate normal.", NormalOptions, "normal"),
         "bernoulli": _family("A probability for each 0/1 column.", BernoulliOptions, "bernoulli"),
         "binomial": _family("Successes out of --trials.", BinomialOptions, "binomial"),
-        "multinomial": _family("Rows of counts by category.", RawOptions, "multinomial", True),
+        "multinomial": _family("Rows of counts by category.", RawOptions, "multinomial"),
         "poisson": _family("A rate for each column of counts.", ColumnOptions, "poisson"),
         "beta": _family("Columns between 0 and 1.", ColumnOptions, "beta"),
         "gamma": _family("Columns above 0, by shape and rate.", ColumnOptions, "gamma"),
-        "dirichlet": _family("Rows of shares that sum to 1.", RawOptions, "dirichlet", True),
+        "dirichlet": _family("Rows of shares that sum to 1.", RawOptions, "dirichlet"),
         "poisson-exponential": _family(
             "Counts whose rate is exponential, by EM.", GeometricOptions, "poisson_exponential"
         ),

@@ -31,14 +31,14 @@ def reported(table: Table, estimate: Estimate, seed: int, edge: str = "") -> Out
         "boundary": on_edge,
     }
     arrays = {"family": np.array(estimate.family), "fitted_columns": np.array(table.columns)}
-    arrays |= estimate.parameters | _shown(table, estimate.family, seed)
+    arrays |= estimate.parameters | _shown(table, estimate, seed)
     warning = f"The estimate is on the boundary in {columns_named(on_edge)}: {edge}"
     return Outcome(metrics, arrays, warnings=(warning,) if on_edge else ())
 
 
-def _shown(table: Table, family: str, seed: int) -> dict[str, Array]:
+def _shown(table: Table, estimate: Estimate, seed: int) -> dict[str, Array]:
     """What the plots need of the input: the first columns of a seeded sample of the rows."""
-    if family == "bernoulli":
+    if estimate.family == "bernoulli":
         return {}
     index, sample = table.sample(seed)
     missing = np.isnan(sample[:, :SHOWN_COLUMNS])
@@ -46,8 +46,9 @@ def _shown(table: Table, family: str, seed: int) -> dict[str, Array]:
         "shown_rows": np.where(missing, 0.0, sample[:, :SHOWN_COLUMNS]),
         "shown_missing": missing,
     }
-    if family == "multinomial":
-        shown["shown_totals"] = sample.sum(axis=1)
+    if estimate.family == "multinomial":  # With missing counts, the totals that the rest suggest.
+        seen = ~np.isnan(sample) @ estimate.parameters["p"]
+        shown["shown_totals"] = np.rint(np.nansum(sample, axis=1) / np.where(seen > 0, seen, 1.0))
     return shown if table.labels is None else shown | {"shown_classes": table.labels[index]}
 
 

@@ -15,6 +15,7 @@ from hwml.core.types import Array, Matrix, Vector
 from hwml.data.table import Table
 from hwml.errors import InputError, counted
 from hwml.methods.fit.overdispersed import MixedPoisson, log_probability
+from hwml.methods.fit.parts import dirichlet_density, multinomial_density
 from hwml.methods.fit.support import supported
 from hwml.methods.outcome import Outcome
 from hwml.options import TableOptions
@@ -47,7 +48,15 @@ def saved_model(
     form = {"trials": int(arrays["trials"])} if family is Binomial else {}
     parameters = {name: arrays[name][None] for name in family.parameter_names}
     model = family.from_parameters(parameters, **form)
-    return model, lambda block: model.log_density(model.features(block))[0]
+
+    def log_density(block: Matrix) -> Vector:
+        if isinstance(model, Multinomial):
+            return multinomial_density(block, model)
+        if isinstance(model, Dirichlet):
+            return dirichlet_density(block, model)
+        return np.asarray(model.log_density(model.features(block))[0])
+
+    return model, log_density
 
 
 def score(fitted: Outcome, table: Table, options: TableOptions) -> Outcome:

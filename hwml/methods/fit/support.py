@@ -48,17 +48,23 @@ def _within_trials(table: Table, rows: Rows, trials: int) -> Rows:
     return CheckedRows(rows, lambda block: block > trials, complaint)
 
 
+def rounding_slack(parts: int) -> float:
+    """How far from 1 a row of shares may sum."""
+    return min(ROUNDED * parts, MOST_ROUNDED) + 1e-9
+
+
 def _summing_to_one(table: Table, rows: Rows) -> Rows:
-    ones, slack = np.ones(table.shape[1]), min(ROUNDED * table.shape[1], MOST_ROUNDED) + 1e-9
+    ones, slack = np.ones((table.shape[1], 1)), rounding_slack(table.shape[1])
 
     def off(block: Matrix) -> Array:
-        sums = (block @ ones)[:, None]
-        return (sums < 1 - slack) | (sums > 1 + slack)
+        """A row with missing shares may sum to less."""
+        return np.asarray((block @ ones < 1 - slack) | (np.fmax(block, 0) @ ones > 1 + slack))
 
     def complaint(row: int, column: int, values: Vector) -> str:
         return (
-            f"{table.origin.row(int(table.positions[row]))} sums to {values.sum():.6g}, but a "
-            "Dirichlet row sums to 1. Use a column for every part, and divide each row by its sum."
+            f"{table.origin.row(int(table.positions[row]))} sums to {np.nansum(values):.6g}, but "
+            "a Dirichlet row sums to 1. Use a column for every part, and divide each row by its "
+            "sum."
         )
 
     return CheckedRows(rows, off, complaint)

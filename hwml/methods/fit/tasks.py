@@ -9,9 +9,10 @@ from hwml.core.distributions.shares import Beta, Dirichlet
 from hwml.core.iteration import Stopping
 from hwml.core.memory import require_memory
 from hwml.core.moments import PILOT_ROWS, column_moments
+from hwml.core.types import Vector
 from hwml.data.table import Table
 from hwml.errors import InputError, counted
-from hwml.methods.fit import evidence, exponential, overdispersed, testing
+from hwml.methods.fit import evidence, exponential, overdispersed, parts, testing
 from hwml.methods.fit.estimate import Estimate
 from hwml.methods.fit.exponential import Model, Sums, summed
 from hwml.methods.fit.frequencies import frequencies
@@ -26,7 +27,7 @@ from hwml.methods.fit.options import (
 )
 from hwml.methods.fit.overdispersed import MixedPoisson
 from hwml.methods.fit.reporting import columns_named, plain, reported
-from hwml.methods.fit.support import require_parts, require_values, supported
+from hwml.methods.fit.support import require_parts, require_values, rounding_slack, supported
 from hwml.methods.outcome import Outcome, iterated
 
 CERTAIN = "p is 0 or 1, so the fit calls any other value impossible."
@@ -46,12 +47,10 @@ def normal(table: Table, options: NormalOptions) -> Outcome:
     require_memory(10 * 8 * side**2, f"The covariance of {side:,} columns", "Use --pca.")
     if not table.incomplete:
         return reported(table, from_complete(table.values), options.seed, SINGULAR)
-    count = column_moments(table.values).count
-    require_values(table, count)
+    _, said = _observed(table, "by EM")
     estimate, fit = from_incomplete(table.values, Stopping(options.max_iter, options.tol, n))
-    gaps = f"Marginalised {counted(int(n * side - count.sum()), 'missing cell')}, by EM."
     fitted = reported(table, estimate, options.seed, SINGULAR) | iterated(fit)
-    return Outcome(choices=(gaps,)) | fitted | testing.unpaired(table, estimate)
+    return said | fitted | testing.unpaired(table, estimate)
 
 
 def bernoulli(table: Table, options: BernoulliOptions) -> Outcome:
@@ -72,7 +71,16 @@ def binomial(table: Table, options: BinomialOptions) -> Outcome:
 
 def multinomial(table: Table, options: RawOptions) -> Outcome:
     require_parts(table, Multinomial.name)
-    sums = _summed(table, Multinomial.blank(table.values))
+    blank = Multinomial.blank(table.values)
+    if table.incomplete:
+        _, said = _observed(table, "by taking a row's other counts given their own total")
+        if estimate := parts.multinomial(supported(table, blank)):
+            return said | reported(table, estimate, options.seed, CERTAIN)
+        raise InputError(
+            f"{table.origin.name}: too few rows have counts in the same columns to compare every "
+            "category with the others. If an empty cell means none, write 0 in it."
+        )
+    sums = _summed(table, blank)
     if not sums.totals.any():
         raise InputError(f"Every count in {table.origin.name} is 0, which says nothing about p.")
     return reported(table, exponential.multinomial(sums), options.seed, CERTAIN)
@@ -99,8 +107,13 @@ def gamma(table: Table, options: ColumnOptions) -> Outcome:
 
 def dirichlet(table: Table, options: RawOptions) -> Outcome:
     require_parts(table, Dirichlet.name)
-    sums = _summed(table, Dirichlet.blank(table.values))
-    return _with_spread(table, exponential.dirichlet(sums), options.seed)
+    blank = Dirichlet.blank(table.values)
+    if table.incomplete:
+        count, said = _observed(table, "as parts of what a row's other shares leave of 1")
+        estimate = parts.dirichlet(supported(table, blank), count)
+        return said | _with_spread(table, estimate, options.seed)
+    clean = exponential.summed_shares(table.values, blank, rounding_slack(table.shape[1]))
+    return _with_spread(table, exponential.dirichlet(clean or _summed(table, blank)), options.seed)
 
 
 def poisson_exponential(table: Table, options: GeometricOptions) -> Outcome:
@@ -129,6 +142,16 @@ def bernoulli_evidence(table: Table, options: RawOptions) -> Outcome:
     posterior = evidence.posterior(log_evidence)
     best = max(posterior, key=posterior.__getitem__)
     return Outcome({"best_model": best, "log_evidence": log_evidence, "posterior": posterior})
+
+
+def _observed(table: Table, how: str) -> tuple[Vector, Outcome]:
+    """For a joint fit to incomplete rows: each column's count of cells, and what to say of it."""
+    n, side = table.shape
+    require_memory(10 * 8 * side**2, f"Missing cells in {side:,} columns", "Use --missing drop.")
+    count = column_moments(table.values).count
+    require_values(table, count)
+    gaps = f"Marginalised {counted(int(n * side - count.sum()), 'missing cell')}, {how}."
+    return count, Outcome(choices=(gaps,))
 
 
 def _summed(table: Table, blank: Model) -> Sums[Model]:

@@ -46,7 +46,9 @@ def test_a_value_outside_the_support_is_named(method, value, phrase):
     [
         ([0.5, 1.0], "beta", {}, "row 2, column 1 is 1,.*strictly between"),
         ([[0.5, 0.5], [40, 60]], "dirichlet", {}, "row 2 sums to 100"),
-        ([[0.5, 0.5], [np.nan, 0.1]], "dirichlet", {}, "row 2, column 1 is missing"),
+        ([[0.5, 0.2, 0.3], [np.nan, 0.7, 0.6]], "dirichlet", {}, "row 2 sums to 1.3"),
+        ([[0.3, 0.7], [np.nan, 0.7]], "dirichlet", {}, "are alike"),
+        ([[1, 2, np.nan], [np.nan, np.nan, 3]], "multinomial", {}, "too few rows have counts"),
         ([0.2, 0.4], "dirichlet", {}, "two or more categories"),
         ([[0, 0], [0, 0]], "multinomial", {}, "Every count"),
         ([[1, 0.1], [2, 0.1], [5, 0.1]], "gamma", {}, "column 2 are alike"),
