@@ -42,7 +42,8 @@ def main() -> None:
         for make in import_module(f"benchmarks.{name}").RACES:
             if asked.only in make.__name__:
                 found = {size: results(make, size, size == shown[0], asked) for size in sizes}
-                print(*lines(*(found[size] for size in shown)), sep="\n", flush=True)
+                for line in lines(*(found[size] for size in shown)):
+                    print(line, flush=True)
 
 
 def results(make: Callable, size: str, main: bool, asked: argparse.Namespace) -> list[Result]:

@@ -19,25 +19,24 @@ print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1024)
 
 def write_blobs(rng, n, path):
     centres = 2 * rng.standard_normal((CLUSTERS, WIDTH))
-    rows = np.lib.format.open_memmap(path, "w+", float, (n, WIDTH))
+    rows = rng.standard_normal((n, WIDTH))
     for start in range(0, n, CHUNK):
         part = rows[start : start + CHUNK]
-        part[:] = centres[rng.integers(CLUSTERS, size=len(part))] + rng.standard_normal(part.shape)
-    rows.flush()
+        part += centres[rng.integers(CLUSTERS, size=len(part))]
+    np.save(path, rows)
     return rows
 
 
 def past_memory(rng, scale, folder):
+    if scale > 1:  # It would not fit in memory, to compare with.
+        return
     path = folder / "x.npy"
-    mapped = write_blobs(rng, int(15_625_000 * min(scale, 1)), path)
-    loaded, size = np.array(mapped), f"{mapped.nbytes / 1e9:.1f} GB"
-    # dask-ml's k-means takes minutes at the usual size, so it is raced at the small one.
-    with_dask = kmeans_peers(mapped) if scale < 1 else {}
-    two_steps = {"method": "gmm", "k": CLUSTERS, "covariance": "diagonal", "max_iter": 2, "tol": 0}
+    loaded = write_blobs(rng, int(15_625_000 * scale), path)
+    mapped, size = np.load(path, mmap_mode="r"), f"{loaded.nbytes / 1e9:.1f} GB"
     jobs = {
         "PCA": ("reduce", {"dims": 7}, "reconstruction_error", pca_peers(mapped)),
-        "k-means": ("cluster", {"k": CLUSTERS}, "inertia", with_dask),
-        "Diagonal GMM, 2 steps,": ("cluster", two_steps, "log_likelihood", {}),
+        "k-means": ("cluster", {"k": CLUSTERS}, "inertia", kmeans_peers(mapped)),
+        "GMM": ("cluster", {"method": "gmm", "k": CLUSTERS}, "log_likelihood", {}),
     }
     for name, (command, options, metric, peers) in jobs.items():
         flags = [f"--{key.replace('_', '-')}={value}" for key, value in options.items()]
@@ -88,7 +87,9 @@ def kmeans_peers(mapped):
 def cluster_costs(rng, scale, folder):
     from distributed import LocalCluster
 
-    write_blobs(rng, int(2_000_000 * max(scale, 1)), folder / "x.npy")
+    if scale != 1:
+        return
+    write_blobs(rng, 2_000_000, folder / "x.npy")
     tiny, trials = rng.standard_normal((50, 4)), {"seed": range(200)}
 
     def sweep(**where):
@@ -97,9 +98,17 @@ def cluster_costs(rng, scale, folder):
     def blocks(**where):
         return hwml.run("reduce", folder / "x.npy", dims=7, **where).metrics["reconstruction_error"]
 
+    def statistics(**where):
+        return hwml.run("fit", folder / "x.npy", method="normal", **where).metrics["log_likelihood"]
+
+    jobs = {
+        "200 tiny trials": sweep,
+        "PCA of a 0.5 GB file": blocks,
+        "A normal fitted to a 0.5 GB file": statistics,
+    }
     local = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
     with LocalCluster(n_workers=2, **local) as cluster:
-        for label, job in (("200 tiny trials", sweep), ("PCA of a 0.5 GB file", blocks)):
+        for label, job in jobs.items():
             remote = partial(job, scheduler=cluster.scheduler_address)
             yield Race(f"{label} on two Dask workers", remote, {"no cluster": job}, None, False)
 
