@@ -137,8 +137,8 @@ FAMILY = Family(
         "l1-pca": _linear(
             "The least absolute error, which resists outliers.",
             RobustOptions,
-            "trained:l1_pca",
-            "trained:apply_l1",
+            "least_absolute:l1_pca",
+            "least_absolute:apply_l1",
         ),
         "random-projection": _linear(
             "Gaussian directions, with the distortion measured.", LinearOptions, "projected:project"

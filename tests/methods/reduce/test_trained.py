@@ -48,8 +48,13 @@ def test_least_absolute_error_matches_a_linear_program(rounded):
     if rounded:  # Ties, so that the best z is not unique.
         basis, targets = np.sign(basis), targets.round()
     basis, targets[0] = np.linalg.qr(basis).Q, 0
-    found = np.abs(targets - least_absolute(basis, targets) @ basis.T).sum(axis=1)
-    best = [-linprog(-y, A_eq=basis.T, b_eq=np.zeros(3), bounds=(-1, 1)).fun for y in targets]
+    weights = rng.choice([1, 1, 0.1], targets.shape)
+    errors = targets - least_absolute(basis, targets, weights) @ basis.T
+    found = np.abs(weights * errors).sum(axis=1)
+    best = [
+        -linprog(-y, A_eq=basis.T, b_eq=np.zeros(3), bounds=np.outer(w, [-1, 1])).fun
+        for y, w in zip(targets, weights, strict=True)
+    ]
     np.testing.assert_allclose(found, best, rtol=1e-7, atol=1e-12)
 
 
@@ -64,3 +69,31 @@ def test_l1_pca_recovers_a_subspace_from_wild_cells(size):
     assert hwml.run("reduce", rows, dims=3, true_basis=basis).metrics["subspace_distance"] > 0.1
     rebuilt = robust.apply(rows).arrays["reconstructions"]
     assert robust.metrics["objective"] == pytest.approx(np.abs(rows - rebuilt).sum() / 150)
+
+
+def assert_recovered(rows, clean, basis, **options):
+    result = hwml.run("reduce", rows, method="l1-pca", true_basis=basis, **options)
+    assert result.metrics["dims"] == basis.shape[1]
+    assert result.metrics["subspace_distance"] < 0.02
+    errors = np.abs(result.apply(rows).arrays["reconstructions"] - clean).max(axis=1)
+    assert np.quantile(errors, 0.9) < 0.5
+
+
+@pytest.mark.parametrize("wild", [-999, "anything"])
+@pytest.mark.parametrize(("n", "width"), [(400, 12), (60, 100)])
+def test_l1_pca_finds_the_dimensions_and_mends_the_rows_with_15_percent_wild(n, width, wild):
+    rng = np.random.default_rng(4)
+    basis = rng.standard_normal((width, 3))
+    clean = rng.standard_normal((n, 3)) @ basis.T
+    others = rng.uniform(-1e5, 1e5, clean.shape) if wild == "anything" else wild
+    rows = np.where(rng.random(clean.shape) < 0.15, others, rng.laplace(clean, 0.03))
+    assert_recovered(rows, clean, basis)
+
+
+@pytest.mark.parametrize(("columns", "dims"), [(12, "auto"), (3, 3)])
+def test_l1_pca_keeps_a_group_of_rows_that_stands_far_apart(columns, dims):
+    rng = np.random.default_rng(5)
+    basis, scores = rng.standard_normal((12, 3)), rng.standard_normal((300, 3))
+    basis[columns:, 0], scores[:, 0] = 0, 100 * (np.arange(300) < 60)
+    clean = scores @ basis.T
+    assert_recovered(rng.laplace(clean, 0.03), clean, basis, dims=dims)

@@ -1,0 +1,63 @@
+"""The task of L1 PCA."""
+
+from dataclasses import astuple, replace
+from functools import cache
+
+import numpy as np
+
+from hwml.core.blocks import over_rows
+from hwml.core.iteration import Stopping
+from hwml.core.memory import require_memory
+from hwml.core.rows import in_memory
+from hwml.core.spectrum import spectrum
+from hwml.core.types import Matrix
+from hwml.data.table import Table
+from hwml.methods.outcome import Outcome, iterated
+from hwml.methods.reduce.dimensions import parallel_analysis
+from hwml.methods.reduce.options import RobustOptions
+from hwml.methods.reduce.robust import RobustMap, fit_l1
+from hwml.methods.reduce.tasks.choosing import decompose, require_rows, require_span
+from hwml.methods.reduce.tasks.mapping import mapped, saved_map, scored
+from hwml.methods.reduce.tasks.units import column_shares, units_warning
+from hwml.methods.reduce.wild import Usual
+
+COPIES = 20  # Of the input, that the fits hold at once.
+
+
+def l1_pca(table: Table, options: RobustOptions) -> Outcome:
+    n, width = table.shape
+    require_rows(table)
+    require_memory(8 * COPIES * n * width, "L1 PCA", "Fit a sample of the rows, then apply it.")
+    rows, stopping = in_memory(table.values), Stopping(options.max_iter, options.tol)
+    usual = Usual.of(rows)
+    fitted, tamed = cache(lambda dims: fit_l1(rows, usual, dims, stopping)), usual.tamed(rows)
+    if options.dims == "auto":
+        # The wild cells that taming misses would pass for a knee. A cautious fit shows them up.
+        correlations = spectrum(tamed, standardize=True)
+        require_span(table, correlations.rank, 1)
+        flat = fitted(max(parallel_analysis(correlations)[0], 1))[1].state.fitted.T
+        errors = rows - usual.median - flat
+        tamed = flat + Usual.of(errors).tamed(errors)
+    found, dims, chosen = decompose(replace(table, values=tamed), options.dims)
+    model, fit = fitted(dims)
+    chosen |= units_warning(table, column_shares(found, dims))
+    outcome = mapped(table, model, options) | Outcome(
+        arrays={"usual": np.array(astuple(model.usual))}
+    )
+    return chosen | outcome | _absolute_error(table, model, outcome) | iterated(fit)
+
+
+def apply_l1(fitted: Outcome, table: Table, options: RobustOptions) -> Outcome:
+    linear, saved = saved_map(fitted), fitted.arrays.get("usual")
+    usual = Usual.trusting(linear.centre.mean) if saved is None else Usual(*saved)
+    model = RobustMap(**vars(linear), usual=usual)
+    outcome = scored(table, model)
+    return outcome | _absolute_error(table, model, outcome)
+
+
+def _absolute_error(table: Table, model: RobustMap, outcome: Outcome) -> Outcome:
+    def step(block: Matrix, scores: Matrix) -> float:
+        return float(np.abs(block - model.centre.mean - scores @ model.loadings.T).sum())
+
+    total = over_rows(table.values, step, outcome.rows["scores"])
+    return Outcome({"objective": total / table.shape[0]})
