@@ -28,7 +28,7 @@ from hwml.methods.outcome import Outcome, iterated
 def fit(sheet: Sheet, options: FitOptions) -> Outcome:
     given = None if options.init is None else _given_start(options)
     data = for_model(sheet, options, given) if given else for_fitting(sheet, options)
-    timeline, outcome = data.sequences.timeline, Outcome(choices=data.choices)
+    timeline, outcome = data.sequences.timeline, Outcome()
     held = None if options.holdout is None else held_steps(data, options.holdout, options.seed)
     if held is not None and not given:
         data, unseen = without_unseen_values(data, held)

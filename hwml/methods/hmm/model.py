@@ -43,6 +43,12 @@ class Model:
         """(K, steps)"""
         return self.emissions.log_density(self.emissions.features(block))
 
+    def column_log_density(self, column: int, cells: Vector) -> Matrix:
+        """(K, cells) of one column, with the others marginalised."""
+        alone = np.full((len(cells), len(self.emitters)), np.nan)
+        alone[:, column] = cells
+        return self.log_density(alone)
+
     def reordered(self, order: Indices) -> "Model":
         return Model(self.chain.reordered(order), self.emissions.select(order))
 

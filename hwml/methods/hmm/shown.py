@@ -60,10 +60,8 @@ def emissions(named: NamedModel, values: Matrix) -> dict[str, Array]:
             edges = np.append(grid, len(grid)) - 0.5
         else:
             edges, grid = _bins(cells, part.discrete)
-        alone = np.full((len(grid), values.shape[1]), np.nan)  # The others are marginalised.
-        alone[:, column] = grid
         heights = np.histogram(cells, edges)[0] / len(cells) / np.diff(edges)
-        densities = np.exp(named.model.log_density(alone))
+        densities = np.exp(named.model.column_log_density(column, grid))
         own = {"edges": edges, "heights": heights, "grid": grid, "densities": densities}
         arrays |= {f"emission_{name}_{column}": array for name, array in own.items()}
     return arrays

@@ -228,3 +228,20 @@ def test_every_plot_and_table_of_a_full_run():
     assert " ".join(sorted(drawn_plots)) == (
         "bic emissions forecast posteriors series trace transitions"
     )
+
+
+@pytest.mark.parametrize(
+    ("family", "draw"),
+    [
+        ("gamma", lambda rng, z: rng.exponential(1 + 14 * z)),
+        ("gamma", lambda rng, z: rng.negative_binomial(3, 3 / (3 + 2 + 16 * z))),
+        ("gaussian", lambda rng, z: np.round(rng.normal(12 + 12 * z, 2))),
+        ("gaussian", lambda rng, z: rng.normal(10 + 20 * z, 2)),
+        ("poisson", lambda rng, z: rng.poisson(0.2 + 12 * z)),
+    ],
+)
+def test_the_shape_of_the_noise_adds_no_states(family, draw):
+    truth = np.arange(800) // 50 % 2
+    result = hwml.run("hmm", draw(np.random.default_rng(3), truth))
+    assert (result.metrics["emission"], result.metrics["states"]) == (family, 2)
+    assert np.mean(result.arrays["path"] == truth) > 0.97

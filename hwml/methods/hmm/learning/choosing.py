@@ -1,14 +1,16 @@
-"""Settling where a fit starts and how many states it has, and saying how that was settled."""
+"""Settling a fit's start, families and number of states, and saying how they were settled."""
 
 import math
 from dataclasses import replace
 
 import numpy as np
 
+from hwml.core.distributions.product import Product
 from hwml.core.iteration import Fit, Stopping
 from hwml.errors import InputError, counted
 from hwml.methods.hmm.emissions import pooled_fit
 from hwml.methods.hmm.learning.baum_welch import BaumWelch
+from hwml.methods.hmm.learning.rivals import better_families
 from hwml.methods.hmm.learning.search import Search, Series
 from hwml.methods.hmm.model import Model
 from hwml.methods.hmm.options import FitOptions
@@ -20,24 +22,34 @@ CLOSE = 2.0  # A difference in BIC that is no evidence either way.
 
 
 def searched(series: Series, data: Observations, options: FitOptions) -> tuple[Fit[Model], Outcome]:
-    """The best fit, with the evidence for its size. A long input is searched on a subsample."""
+    """The best fit, with the evidence for its families and size. A long input is subsampled."""
     most = options.max_k if options.states == "auto" else options.states
     _require_enough(series, data, options)
     require_room(len(series.values), most)
-    families = data.families[: series.values.shape[1]]
-    pooled = pooled_fit(series.values, families, data.symbols, options.covariance)
-    sample = series.subsample(pooled, most, options.seed)
+
+    def pooled(families: list[str]) -> Product:
+        own = families[: series.values.shape[1]]
+        return pooled_fit(series.values, own, data.symbols, options.covariance)
+
+    def best(search: Search) -> tuple[Fit[Model], Outcome]:
+        if options.states == "auto":
+            return _lowest_bic(search, most, sample is not series)
+        return search.best(most), Outcome()
+
+    default = pooled(data.families)
+    sample = series.subsample(default, most, options.seed)
     stopping = Stopping(options.max_iter, options.tol, sample.observed)
-    search = Search(sample, pooled, stopping, options.restarts, options.seed)
-    fit, chosen = (
-        _lowest_bic(search, most, sample is not series)
-        if options.states == "auto"
-        else (search.best(most), Outcome())
-    )
+    search = Search(sample, default, stopping, options.restarts, options.seed)
+    fit, chosen = best(search)
+    if data.reasons and fit.state.states > 1:
+        sizes = range(1 if options.states == "auto" else most, fit.state.states + 1)
+        if other := better_families(search, fit, sizes, data, series, pooled):
+            data = other
+            fit, chosen = best(replace(search, pooled=pooled(data.families)))
     if sample is not series:
         learner = BaumWelch(series.values, series.joins, fit.state.states)
         fit = learner.fit(fit.state, replace(stopping, unit=series.observed))
-    return fit, chosen
+    return fit, Outcome(choices=data.choices) | chosen
 
 
 def _lowest_bic(search: Search, most: int, sampled: bool) -> tuple[Fit[Model], Outcome]:

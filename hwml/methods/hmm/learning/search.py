@@ -111,13 +111,13 @@ class Search:
             fit = self.best(states)
             score = bic(fit.state, fit.objective, observed)
             gain = min((earlier for _, earlier in tried.values()), default=math.inf) - score
-            sound = states == 1 or not self._is_accident(fit.state, gain)
+            sound = states == 1 or not self.is_accident(fit.state, gain)
             tried[states] = fit, score if sound else math.inf
             if states - min(tried, key=lambda size: tried[size][1]) >= PATIENCE:
                 break
         return tried
 
-    def _is_accident(self, model: Model, gain: float) -> bool:
+    def is_accident(self, model: Model, gain: float) -> bool:
         continuous = sum(not part.discrete for part, _ in model.emitters)
         learner = BaumWelch(self.series.values, self.series.joins, model.states)
         steps = learner.expect(model).posteriors.sum(axis=0)

@@ -34,7 +34,17 @@ class Observations:
     observed: int  # The steps that are not gaps.
     families: list[str]
     symbols: Symbols
-    choices: tuple[str, ...] = ()
+    reasons: tuple[str, ...] = ()  # For each column's family, where no option or model gave it.
+
+    @property
+    def choices(self) -> tuple[str, ...]:
+        names: dict[tuple[str, str], list[str]] = {}
+        for name, family, why in zip(self.table.columns, self.families, self.reasons, strict=False):
+            names.setdefault((family, why), []).append(name)
+        return tuple(
+            f"Emission {family}{f' for {listed(own)}' * (len(self.families) > 1)}: {reason}."
+            for (family, reason), own in names.items()
+        )
 
     def emitted(self, components: Preprocessing | None) -> Matrix:
         """The values, or their principal components where a model is of those."""
@@ -60,19 +70,20 @@ def for_fitting(sheet: Sheet, options: FitOptions) -> Observations:
             f"--emission names {len(asked)} families for {counted(len(positions), 'column')}: "
             f"{listed([sheet.names[position] for position in positions])}. Give one, or one each."
         )
-    choices: list[str] = []
+    reasons: tuple[str, ...] = ()
     families = asked * (len(positions) if len(asked) == 1 else 1)
     if (options.pca or options.standardize) and not asked:
         families = ["gaussian"] * len(positions)
     if not families:
-        families, choices = _default_families(found, positions)
+        defaults, reasons = zip(*(_default(found, p) for p in positions), strict=True)
+        families = list(defaults)
     symbols = {
         column: _symbols(sheet, position)
         for column, position in enumerate(positions)
         if families[column] == "categorical"
     }
     observations = _observations(found, positions, families, symbols, options)
-    return replace(observations, choices=tuple(choices))
+    return replace(observations, reasons=reasons)
 
 
 def for_model(sheet: Sheet, options: SequenceOptions, named: NamedModel) -> Observations:
@@ -116,27 +127,20 @@ def _numbers_first(sheet: Sheet, positions: list[int]) -> list[int]:
     return [p for p in undated if p not in sheet.words or p in sheet.faults] or undated
 
 
-def _default_families(found: Sequences, positions: list[int]) -> tuple[list[str], list[str]]:
-    sheet, families = found.sheet, []
-    names: dict[tuple[str, str], list[str]] = {}
-    for position in positions:
-        if position in sheet.faults:
-            raise InputError(f"{sheet.faults[position]} For symbols, give --emission categorical.")
-        verdict = "categorical", "the values are words"
-        if position not in sheet.words:
-            cells = found.timeline.by_step(sheet.column(position)[:, None])[:, 0]
-            if np.isnan(cells).all():
-                raise InputError(
-                    f"{sheet.origin.name}: column '{sheet.names[position]}' is empty. "
-                    "Leave it out with --drop."
-                )
-            verdict = default_family(cells)
-        families.append(verdict[0])
-        names.setdefault(verdict, []).append(sheet.names[position])
-    return families, [
-        f"Emission {family}{f' for {listed(own)}' if len(positions) > 1 else ''}: {reason}."
-        for (family, reason), own in names.items()
-    ]
+def _default(found: Sequences, position: int) -> tuple[str, str]:
+    """A column's family, and the reason."""
+    sheet = found.sheet
+    if position in sheet.faults:
+        raise InputError(f"{sheet.faults[position]} For symbols, give --emission categorical.")
+    if position in sheet.words:
+        return "categorical", "the values are words"
+    cells = found.timeline.by_step(sheet.column(position)[:, None])[:, 0]
+    if np.isnan(cells).all():
+        raise InputError(
+            f"{sheet.origin.name}: column '{sheet.names[position]}' is empty. "
+            "Leave it out with --drop."
+        )
+    return default_family(cells)
 
 
 def _symbols(sheet: Sheet, position: int) -> tuple[str, ...]:
