@@ -75,7 +75,9 @@ def layout(sheet: Sheet, positions: list[int]) -> dict[str, Array]:
     }
 
 
-def model_columns(sheet: Sheet, options: ReadOptions, fitted: Mapping[str, Array]) -> list[int]:
+def model_columns(
+    sheet: Sheet, options: ReadOptions, fitted: Mapping[str, Array], *, words: bool = False
+) -> list[int]:
     """The columns of a new sheet that stand for those in a fitted model's `layout`.
 
     Unless the options say which, they go by name; without names, by position in a sheet as wide
@@ -86,7 +88,7 @@ def model_columns(sheet: Sheet, options: ReadOptions, fitted: Mapping[str, Array
         return matching_columns(sheet, names)
     if not (options.columns or options.drop) and len(sheet.names) == fitted["sheet_width"]:
         return list(fitted["column_positions"].tolist())
-    positions = chosen_columns(sheet, options)
+    positions = chosen_columns(sheet, options, words=words)
     if len(positions) != len(names):
         raise InputError(
             f"The model was fitted on {counted(len(names), 'column')}, but {sheet.origin.name} "

@@ -154,7 +154,11 @@ def test_files_that_expand_past_the_limits(monkeypatch):
     book = openpyxl.Workbook()
     book.active["A1"] = book.active["XFD1000000"] = 1
     book.save("x.xlsx")
-    for name, size in (("x.gz", "4 MB"), ("x.h5", "800 GB"), ("x.xlsx", "16,384,000,000 cells")):
+    for name, size in (
+        ("x.gz", "500 times"),
+        ("x.h5", "800 GB"),
+        ("x.xlsx", "16,384,000,000 cells"),
+    ):
         with pytest.raises(hwml.InputError, match=size):
             hwml.read(name)
 

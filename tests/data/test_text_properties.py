@@ -19,7 +19,7 @@ WORDS = ["oak", "elm tree", "ash, white", 'the "fir"', "é"]
 
 def small_blocks():
     """Makes a small file take the way of a large one."""
-    return patch.multiple(source, HEAD_BYTES=700, BLOCK_BYTES=900), patch.object(
+    return patch.multiple(source, HEAD_BYTES=700, CHUNK_BYTES=301, BLOCK_BYTES=900), patch.object(
         parsing, "WORTH_POLARS", 150
     )
 

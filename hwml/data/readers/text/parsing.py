@@ -15,7 +15,7 @@ from hwml.errors import InputError
 
 WORTH_POLARS = 2**18  # Bytes. A smaller block is parsed sooner than Polars is imported.
 LONGEST_QUOTE = 2**20
-AHEAD = 2  # Blocks being parsed while the next is read.
+AHEAD = 3  # Blocks being parsed while the next is read.
 
 Part = tuple[Grid, Indices | range]
 """Some rows, and each one's line."""

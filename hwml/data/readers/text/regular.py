@@ -4,16 +4,17 @@ The result is always the one that reading line by line would give. Wherever the 
 there is none, and the block is read that way.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from functools import partial
+from io import BytesIO
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from hwml.core.rows import MappedRows
-from hwml.core.types import Matrix
+from hwml.core.types import Matrix, Rows
 from hwml.data.readers.cells import MISSING, Notation
 from hwml.data.readers.grid import Grid, grid_of_cells
 from hwml.data.readers.text.dialect import SPACES, Dialect
@@ -21,6 +22,7 @@ from hwml.data.readers.text.dialect import SPACES, Dialect
 SPACE = ord(" ")
 SPELLINGS = sorted(MISSING - {""})
 LOOKED_AT = 2**14  # Bytes.
+TIDIED = 2**17  # Bytes at a time, as it takes a dozen times their room.
 
 
 def regular_grid(block: bytes, dialect: Dialect, width: int, wordy: Collection[int]) -> Grid | None:
@@ -34,24 +36,40 @@ def regular_grid(block: bytes, dialect: Dialect, width: int, wordy: Collection[i
     if frame is None:
         return None
     words = {p: _words(frame.to_series(p), dialect.notation) for p in wordy}
-    numbers = (pl.Series(str(p), grid.numbers[:][:, 0]) for p, grid in words.items())
-    source: Any = frame.with_columns(numbers) if words else frame
+    for p, grid in words.items():
+        frame.replace_column(p, pl.Series(str(p), grid.numbers[:][:, 0]))
+    source: Any = frame
     texts = {p: grid.texts[0] for p, grid in words.items() if grid.texts}
     # The numbers are copied only when their place in the whole table is known.
     return Grid(MappedRows(source, _as_matrix, frame.shape), texts, dialect.notation)
 
 
 def _as_matrix(frame: Any) -> Matrix:
-    return np.asarray(frame.to_numpy())
+    return np.asarray(frame.to_numpy(order="c"))
+
+
+def joined(blocks: Sequence[Rows]) -> Matrix:
+    """Blocks from here and arrays, one above another. Each number is copied once."""
+    names = list(map(str, range(blocks[0].shape[1])))
+    frames: list[Any] = [
+        block.source
+        if isinstance(block, MappedRows)
+        else pl.from_numpy(block[:], names, orient="row")
+        for block in blocks
+    ]
+    return np.asarray(pl.concat(frames, rechunk=False).to_numpy(writable=True))
 
 
 def _words(column: pl.Series, notation: Notation) -> Grid:
     """Only the distinct words pass through Python."""
-    column = column.fill_null("")
+    column = column.fill_null("") if column.has_nulls() else column
     distinct = column.unique(maintain_order=True)
-    codes = column.cast(pl.Enum(distinct)).to_physical().to_numpy()
     grid = grid_of_cells(distinct.to_list(), 1, notation)
-    return Grid(grid.numbers[:][codes], {key: text[codes] for key, text in grid.texts.items()})
+    if len(distinct) == len(column):
+        return grid
+    codes = column.cast(pl.Enum(distinct)).to_physical().to_numpy().astype(np.intp)
+    texts = {key: text.take(codes) for key, text in grid.texts.items()}
+    return Grid(grid.numbers[:].take(codes, axis=0), texts)
 
 
 def _frame(
@@ -80,19 +98,23 @@ def _frame(
             break
     else:
         return None
-    if not _has_whole_rows(frame, block, separator) or (size > width and frame[:, -1].count()):
+    if size > width and frame[:, -1].count():
+        return None
+    if not _has_whole_rows(frame, block, separator, wordy):
         return None
     return frame[:, :width] if size > width else frame
 
 
-def _has_whole_rows(frame: pl.DataFrame, block: bytes, separator: bytes) -> bool:
+def _has_whole_rows(
+    frame: pl.DataFrame, block: bytes, separator: bytes, wordy: Collection[int]
+) -> bool:
     """Polars fills a short or blank line with nulls, and joins the lines of a quoted cell."""
-    words = frame.select(pl.col(pl.String)) if pl.String in frame.dtypes else pl.DataFrame()
+    words = list(map(frame.to_series, wordy))
     has_quotes = b'"' in block
     if not frame.height or (has_quotes and frame.height != _count(block, b"\n")):
         return False
     gaps = any(frame.null_count().row(0)) if separator == b" " else frame[:, -1].has_nulls()
-    if separator == b" " and (gaps or words.width) and _tidied(block, b" ") != block:
+    if separator == b" " and (gaps or words) and _tidied(block, b" ") != block:
         return False
     if has_quotes and any(each.str.contains('^ +"').any() for each in words):
         return False
@@ -100,9 +122,8 @@ def _has_whole_rows(frame: pl.DataFrame, block: bytes, separator: bytes) -> bool
         return True
     if frame.width == 1:
         return not (block.startswith(b"\n") or b"\n\n" in block)
-    quoted = sum(
-        int(each.str.count_matches(separator.decode(), literal=True).sum()) for each in words
-    )
+    counts = (each.str.count_matches(separator.decode(), literal=True) for each in words)
+    quoted = sum(int(count.sum()) for count in counts) if has_quotes else 0
     return _count(block, separator) - quoted == frame.height * (frame.width - 1)
 
 
@@ -123,9 +144,15 @@ def _tidied(block: bytes, separator: bytes) -> bytes:
         block = block.replace(b"\t", b" ")
     if b" " not in block:
         return block
-    text = np.frombuffer(block, np.uint8)
+    lines = BytesIO(block)
+    pieces = iter(lambda: lines.read(TIDIED) + lines.readline(), b"")
+    return b"".join(_squeezed(piece, separator) for piece in pieces)
+
+
+def _squeezed(lines: bytes, separator: bytes) -> memoryview:
+    text = np.frombuffer(lines, np.uint8)
     keep = text != SPACE
     keep[1:] |= text[:-1] > SPACE
-    text = text[keep]
+    text = np.compress(keep, text)
     stray = (text[:-1] == SPACE) & ((text[1:] == ord("\n")) | (text[1:] == ord(separator)))
-    return bytes((text[~np.append(stray, False)] if stray.any() else text).data)
+    return (np.compress(~np.append(stray, False), text) if stray.any() else text).data

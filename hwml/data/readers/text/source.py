@@ -3,7 +3,6 @@
 import gzip
 from collections.abc import Iterator
 from pathlib import Path
-from typing import BinaryIO
 
 from webencodings import iter_decode
 
@@ -11,6 +10,7 @@ from hwml.core.memory import in_units
 from hwml.errors import InputError
 
 HEAD_BYTES = 2**15
+CHUNK_BYTES = 2**17  # Small enough to be decoded within the cache.
 BLOCK_BYTES = 2**22
 LONGEST_LINE = 2**28
 MOST_EXPANSION = 500  # Of a gzipped file, once it has given ALWAYS_EXPANDS bytes.
@@ -19,7 +19,8 @@ ALWAYS_EXPANDS = 2**26
 
 def line_blocks(path: Path) -> Iterator[bytes]:
     """The file's lines, each ended by a line feed. The first block is small."""
-    rest = b""
+    pieces: list[bytes] = []
+    size, wanted = 0, HEAD_BYTES
     texts, _ = iter_decode(_chunks(path), "utf-8", errors="backslashreplace")
     for text in texts:
         if "\0" in text:
@@ -27,16 +28,19 @@ def line_blocks(path: Path) -> Iterator[bytes]:
                 f"{path.name} has NUL bytes, so it is damaged or in no format that hwml reads: "
                 "text, .mat, .npy, .npz, .h5, .xlsx and .wav. Save text as UTF-8."
             )
-        chunk = rest + text.encode()
+        chunk = text.encode()
+        size += len(chunk)
         # A carriage return at the very end may be the first half of a line's end.
         end = (chunk.rfind(b"\n") + 1) or (chunk.rstrip(b"\r").rfind(b"\r") + 1)
-        block, rest = chunk[:end], chunk[end:]
-        if len(rest) > LONGEST_LINE:
+        if end and size >= wanted:
+            yield _with_line_feeds(b"".join([*pieces, chunk[:end]]))
+            pieces, size, wanted = [chunk[end:]], len(chunk) - end, BLOCK_BYTES
+        elif size > LONGEST_LINE:
             raise InputError(f"{path.name} has a line longer than {in_units(LONGEST_LINE)}.")
-        if block:
-            yield _with_line_feeds(block)
-    if rest:
-        yield _with_line_feeds(rest + b"\n")
+        else:
+            pieces.append(chunk)
+    if size:
+        yield _with_line_feeds(b"".join(pieces if pieces[-1].endswith(b"\n") else [*pieces, b"\n"]))
 
 
 def _with_line_feeds(block: bytes) -> bytes:
@@ -50,7 +54,7 @@ def _with_line_feeds(block: bytes) -> bytes:
 def _chunks(path: Path) -> Iterator[bytes]:
     with path.open("rb") as file:
         stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
-        chunk = stream.read(HEAD_BYTES) + stream.readline(HEAD_BYTES)
+        chunk = stream.read(HEAD_BYTES)
         while chunk:
             if stream.tell() > max(ALWAYS_EXPANDS, MOST_EXPANSION * file.tell()):
                 raise InputError(
@@ -58,13 +62,4 @@ def _chunks(path: Path) -> Iterator[bytes]:
                     f"{in_units(stream.tell())}. If that is right, unpack it first."
                 )
             yield chunk
-            chunk = stream.read(_to_a_line_end(file) if stream is file else BLOCK_BYTES)
-
-
-def _to_a_line_end(file: BinaryIO) -> int:
-    """About a block's bytes, such that they need not be copied to be cut at a line's end."""
-    start = file.tell()
-    file.seek(start + BLOCK_BYTES)
-    size = BLOCK_BYTES + len(file.readline(HEAD_BYTES))
-    file.seek(start)
-    return size
+            chunk = stream.read(CHUNK_BYTES)

@@ -9,7 +9,6 @@ from pathlib import Path
 import numpy as np
 
 from hwml.core.memory import require_disk
-from hwml.core.threads import in_threads
 from hwml.core.types import Array, Indices, Matrix, Rows
 from hwml.data.readers.grid import Grid
 from hwml.data.readers.on_disk import contiguous_rows, stays_on_disk
@@ -82,13 +81,9 @@ class _Stack:
         return rows
 
     def _in_memory(self) -> Matrix:
-        matrix = np.empty(self.shape, order="F")
-        places = np.split(
-            matrix, np.cumsum([block.shape[0] for block in self.held[:-1]], dtype=int)
-        )
+        if all(isinstance(block, np.ndarray) for block in self.held):
+            blocks = [block[:] for block in self.held]
+            return np.concatenate(blocks, out=np.empty(self.shape, order="F"))
+        from hwml.data.readers.text.regular import joined
 
-        def copy(index: int) -> None:
-            places[index][...] = self.held[index][:]
-
-        list(in_threads(copy, range(len(places))))
-        return matrix
+        return joined(self.held)
