@@ -48,8 +48,8 @@ def joined(parts: list[Groups]) -> Groups:
 
 def multinomial_density(block: Matrix, model: Multinomial) -> Vector:
     counts = np.nan_to_num(block)
-    whole: Vector = model.log_density(model.features(counts))[0]
-    return whole - counts.sum(axis=1) * log_or_zero(~np.isnan(block) @ model.p[0])
+    whole, seen = model.log_density(model.features(counts))[0], ~np.isnan(block) @ model.p[0]
+    return np.asarray(whole - counts.sum(axis=1) * log_or_zero(seen))
 
 
 def multinomial(rows: Rows) -> Estimate | None:

@@ -59,7 +59,7 @@ class Separation:
     @cached_property
     def curvature(self) -> Matrix:
         """(2, d) E g'(y) - E y g(y): above 0 where a source is a minimum of E G."""
-        return self.expected.slope - np.diagonal(self.expected.cross, axis1=1, axis2=2)
+        return np.asarray(self.expected.slope - self.expected.cross.diagonal(0, 1, 2))
 
     @cached_property
     def weights(self) -> Matrix:

@@ -76,7 +76,7 @@ def _are_bad_cells(spikes: Matrix, rest: Rows) -> bool:
         solved = np.linalg.lstsq(correlations[np.ix_(others, others)], pooled, rcond=1e-10)[0]
         no_trace = pooled @ solved < (np.sqrt(len(pooled)) + 2) ** 2  # A χ² test, at about 0.3%.
         repeated = np.count_nonzero(cells == np.median(cells)) > max(len(own) / 2, LONE)
-        bad += np.count_nonzero(np.abs(cells) > ORDINARY) * (no_trace or repeated)
+        bad += int(np.sum(np.abs(cells) > ORDINARY)) if no_trace or repeated else 0
     return bool(bad > len(spikes) / 2)
 
 
@@ -93,6 +93,6 @@ def silence(sources: Matrix, reach: Vector) -> Indices:
     def step(block: Matrix, out: Matrix) -> list[Array]:
         beyond = (np.abs(block) > reach).any(axis=1)
         out[beyond] = 0.0
-        return [beyond]
+        return [np.asarray(beyond)]
 
     return np.flatnonzero(np.concatenate(over_rows(sources, step, sources)))
