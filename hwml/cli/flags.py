@@ -122,7 +122,7 @@ def _flag(key: str, fields: Mapping[str, FieldInfo], methods: int) -> Parameter:
     option = typer.Option(
         name,
         help=escape(text),
-        metavar="|".join(forms) or " ",
+        metavar="|".join(forms),
         show_default=False,
         rich_help_panel=_panel(key),
         autocompletion=(lambda: choices) if choices else None,
@@ -131,7 +131,7 @@ def _flag(key: str, fields: Mapping[str, FieldInfo], methods: int) -> Parameter:
 
 
 def switch(name: str, text: str) -> Any:
-    return typer.Option(name, help=text, metavar=" ", rich_help_panel=RUN_PANEL)
+    return typer.Option(name, help=text, rich_help_panel=RUN_PANEL)
 
 
 Quiet = Annotated[bool, switch("--quiet", "Show only warnings and errors.")]

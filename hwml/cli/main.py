@@ -7,7 +7,7 @@ from pkgutil import resolve_name
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperGroup
+from typer.core import TyperCommand, TyperGroup
 
 import hwml
 from hwml.errors import ComputationError, InputError
@@ -24,7 +24,22 @@ TOOLS = {
 }
 
 
-class LazyGroup(TyperGroup):
+class BareSwitches:
+    """Help shows no type beside an option that takes no value, Typer's own included."""
+
+    def get_params(self, ctx: Any) -> list[Any]:
+        params: list[Any] = super().get_params(ctx)  # type: ignore[misc]
+        for param in params:
+            if getattr(param, "is_flag", False):
+                param.metavar = " "
+        return params
+
+
+class Command(BareSwitches, TyperCommand):
+    pass
+
+
+class LazyGroup(BareSwitches, TyperGroup):
     """Lists the commands by their summaries, and imports only the one that is called."""
 
     def resolve_command(self, ctx: Any, args: list[str]) -> Any:
@@ -39,9 +54,10 @@ def full_command(name: str) -> Any:
         from hwml.cli.experiments import family_command
 
         function, details, examples = family_command(name)
-        single.command(name, help=f"{COMMANDS[name]}\n\n{details}", epilog=examples)(function)
+        text = f"{COMMANDS[name]}\n\n{details}"
     else:
-        single.command(name, help=TOOLS[name][1])(resolve_name(f"hwml.cli.{TOOLS[name][0]}"))
+        function, text, examples = resolve_name(f"hwml.cli.{TOOLS[name][0]}"), TOOLS[name][1], ""
+    single.command(name, cls=Command, help=text, epilog=examples)(function)
     return typer.main.get_command(single)
 
 
