@@ -38,9 +38,9 @@ def kmeans(rng, scale, folder):
         def peer(data=data, k=k, **settings):
             return lambda: KMeans(k, random_state=0, **settings).fit(data).inertia_
 
-        peers = {
-            f"scikit-learn, {name}": peer(init=start, algorithm=name) for name in ("lloyd", "elkan")
-        }
+        quicker = "elkan" if width > 8 else "lloyd"  # The other would take a minute on more rows.
+        names = ("lloyd", "elkan") if scale <= 1 else (quicker,)
+        peers = {f"scikit-learn, {name}": peer(init=start, algorithm=name) for name in names}
         yield Race(f"{job}, same start", metric("inertia", data, init=start), peers)
         yield Race(f"{job}, defaults", metric("inertia", data, k=k), {"scikit-learn": peer()}, None)
 
@@ -81,11 +81,12 @@ def gmm(rng, scale, folder):
         model.fit_predict(data)
         return n * model.score(data)
 
-    ours = metric("log_likelihood", data, method="gmm", init=start, max_iter=20, tol=0)
-    steps = {"scikit-learn": lambda: peer(max_iter=20, tol=0, **same)}
-    yield Race(f"{job}, 20 steps from the same start", ours, steps, 8)
+    steps = 20 if scale <= 1 else 3  # The peer takes seconds for each on a million rows.
+    ours = metric("log_likelihood", data, method="gmm", init=start, max_iter=steps, tol=0)
+    peers = {"scikit-learn": lambda: peer(max_iter=steps, tol=0, **same)}
+    yield Race(f"{job}, {steps} steps from the same start", ours, peers, 8)
     ours = metric("log_likelihood", data, method="gmm", k=k)
-    yield Race(f"{job}, defaults", ours, {"scikit-learn": peer}, None)
+    yield Race(f"{job}, defaults", ours, {"scikit-learn": peer})
 
 
 def kmedoids(rng, scale, folder):

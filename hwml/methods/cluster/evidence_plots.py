@@ -17,11 +17,15 @@ def choice_of_k(outcome: Outcome) -> Figure:
     arrays, k = outcome.arrays, outcome.metrics["k"]
     if "candidate_bic" in arrays:
         title, curves = f"BIC chooses k = {k}", {"BIC (lower is better)": arrays["candidate_bic"]}
+        if arrays["candidate_bic"].min() < arrays["candidate_bic"][k - 1]:
+            title += "; fits that score lower divide a cluster, or rest on few rows"
     else:
         title = f"The silhouette chooses k = {k}" if k > 1 else "No k does better than chance"
         silhouettes = arrays["candidate_silhouette"]
-        if k > 1 and (silhouettes[k:] > silhouettes[k - 1]).any():
-            title += "; the higher scores come from a few stray rows, or from chance"
+        if k > 1 and (silhouettes > silhouettes[k - 1]).any():
+            title = f"k = {k} is chosen; the higher silhouettes come from stray rows or from chance"
+            if "candidate_apart" in arrays and arrays["candidate_apart"][k - 1]:
+                title = f"k = {k} is chosen, as no k has more clusters that are all clearly apart"
         curves = {
             OBJECTIVES[outcome.metrics["method"]][1].capitalize(): arrays["candidate_objective"],
             "Mean silhouette": silhouettes,

@@ -74,6 +74,29 @@ def kmedoids(sample: Sample, k: int, max_iter: int, restarts: int, seed: int) ->
     return by_swaps(between, sample.rough(), start, stopping)
 
 
+def central_rows(sample: Sample, labels: Indices) -> Indices:
+    """Of each cluster, the row with the least summed distance to the others."""
+
+    def central(members: Indices) -> int:
+        between, own = sample.part(members).between(), np.arange(len(members))
+        sums = in_threads(lambda part: between(own[part]).sum(axis=1), blocks(len(own), len(own)))
+        return int(members[np.argmin(np.concatenate(list(sums)))])
+
+    return np.array([central(np.flatnonzero(labels == label)) for label in np.unique(labels)])
+
+
+def by_alternation(sample: Sample, start: Indices, max_iter: int) -> Fit[Indices]:
+    """Each medoid moves within its own cluster, so unlike a swap it never leaves a small one."""
+    between = sample.between()
+
+    def step(medoids: Indices) -> Step[Indices]:
+        distances = between(medoids)
+        moved = central_rows(sample, distances.argmin(axis=0))
+        return Step(float(distances.min(axis=0).sum()), moved, float(set(moved) != set(medoids)))
+
+    return iterate(step, start, Stopping(max_iter, LEAST_GAIN), "Medoids")
+
+
 def by_swaps(between: Between, rough: Between, start: Indices, stopping: Stopping) -> Fit[Indices]:
     """A step offers every row as a medoid, and makes each swap that gains as it finds it."""
     swaps = Swaps(start, between(start))

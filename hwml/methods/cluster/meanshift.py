@@ -14,7 +14,7 @@ from hwml.core.distances import Distances
 from hwml.core.iteration import Fit, Step, Stopping, iterate
 from hwml.core.threads import in_threads
 from hwml.core.types import Indices, Matrix, Vector
-from hwml.methods.cluster.dip import dip
+from hwml.methods.cluster.dip import apart, dip, dips, unrounded
 from hwml.methods.cluster.silhouette import fewest_rows, silhouette
 
 RUNG = 1.2  # The ratio of neighbouring bandwidths in the automatic choice.
@@ -31,19 +31,24 @@ class Ladder:
     bandwidths: Vector
     counts: Indices
     silhouettes: Vector
-    dips: Vector
+    dips: Vector  # Of a typical mode.
+    apart: Indices  # The count, where every mode is clearly apart from its nearest.
     labels: Indices  # (rungs, n) each row's nearest mode
 
     @property
     def steadiest(self) -> Indices:
-        """Of the runs of equal counts, the best separated with real dips, else the first."""
-        runs = np.split(np.arange(len(self.counts)), np.flatnonzero(np.diff(self.counts)) + 1)
-        lasting = [
-            run
-            for run in runs[1:]
+        """Rungs of one count with real dips: the best separated, unless more are all apart."""
+        first, *runs = np.split(np.arange(len(self.dips)), np.flatnonzero(np.diff(self.counts)) + 1)
+        real = [
+            run[self.dips[run] > LASTING_DIP]
+            for run in runs
             if self.dips[run].max() > (LASTING_DIP if len(run) >= LASTING else BRIEF_DIP)
         ]
-        return max(lasting, key=lambda run: self.silhouettes[run[0]], default=runs[0])
+        if not real:
+            return first
+        best = max(real, key=lambda run: self.silhouettes[run].max())
+        finest = max(real, key=lambda run: self.apart[run].max())
+        return finest if self.apart[finest].max() > self.counts[best[0]] else best
 
     @property
     def middle(self) -> int:
@@ -117,20 +122,18 @@ def mean_shift(windows: Windows, starts: Matrix, bandwidth: float, most: int) ->
 def bandwidth_ladder(points: Matrix) -> Ladder:
     """From a window that holds every row down to one that holds a typical row's ten nearest."""
     windows = Windows(points)
-    rungs: list[tuple[float, int, float, float, Indices]] = []
+    rungs: list[tuple[float, int, float, float, int, Indices]] = []
     pairs = windows.distances(points)
     positive = np.sort(np.where(pairs > 0, pairs, np.inf)[:: len(points) // 200 + 1], axis=1)
     copies = np.isinf(positive).sum(axis=1)
     place = np.maximum(min(10, len(points) // 8) - copies, 0)
     narrowest = np.median(positive[np.arange(len(positive)), place])
-    bandwidth, scores = 1.001 * float(pairs.max()) or 1.0, {}
+    bandwidth, smooth = 1.001 * float(pairs.max()) or 1.0, unrounded(points)
     while not rungs or (bandwidth >= narrowest and rungs[-1][1] < MOST_MODES):
         modes = mean_shift(windows, points[cover(points, bandwidth)], bandwidth, 100).state
         labels = windows.distances.squared(modes).argmin(axis=0)
-        if len(modes) not in scores:
-            scores[len(modes)] = silhouette(lambda index: pairs[index], labels)
-        rungs.append(
-            (bandwidth, len(modes), scores[len(modes)], dip(points, modes, labels), labels)
-        )
+        score = silhouette(lambda index: pairs[index], labels)
+        depth, count = dip(smooth, modes, labels), apart(dips(smooth, modes, labels, strict=True))
+        rungs.append((bandwidth, len(modes), score, depth, count, labels))
         bandwidth /= RUNG
     return Ladder(*map(np.array, zip(*rungs, strict=True)))

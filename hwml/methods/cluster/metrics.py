@@ -52,6 +52,11 @@ class Sample:
         single = (centred / (np.abs(centred).max() or 1.0)).astype(np.float32)
         return Sample(single, self.index).between()
 
+    def coordinates(self) -> Matrix:
+        """Points that lie near one another where the rows do."""
+        angular = self.metric in ("cosine", "correlation")
+        return self._directions(self.points) if angular else self.points
+
     def tabulated(self) -> Between:
         """`between`, from an m×m table made once."""
         table = self.measure()(self.points)

@@ -70,7 +70,10 @@ class MeanShiftOptions(TableOptions):
 
 class MixtureOptions(CountedOptions):
     init: Init = None
-    restarts: Restarts = 10
+    restarts: Annotated[
+        Count | None,
+        Field(description="Starts to try; by default 10, or 1 if that is plainly right."),
+    ] = None
     tol: Tol = 1e-8
 
 

@@ -42,6 +42,7 @@ def figures(outcome: Outcome) -> dict[str, Callable[[Outcome], Figure]]:
     )
     possible = {
         "partition": (partition, True),
+        "pairs": (pairs, "shown_inputs" in arrays),
         "profiles": (profiles, of_columns and not pixels and width > 2 and 1 < k <= MOST_PROFILED),
         "means": (means, of_columns and pixels),
         "k": (
@@ -80,6 +81,33 @@ def partition(outcome: Outcome) -> Figure:
     for axes in grid:
         axes.set_xlabel(short(arrays["shown_axes"][0], 48))
     grid[0].set_ylabel(short(arrays["shown_axes"][1], 48))
+    return figure
+
+
+def pairs(outcome: Outcome) -> Figure:
+    arrays = outcome.arrays
+    points, labels, side = (
+        arrays["shown_inputs"],
+        arrays["shown_labels"],
+        len(arrays["columns"]) - 1,
+    )
+    prefix = "" if arrays["columns_named"] else "Column "
+    names = [short(prefix + name, 24) for name in arrays["columns"]]
+    title = f"{counted(outcome.metrics['k'], 'cluster')} in each pair of columns"
+    size = 2.3 * side + 1.2, 2.1 * side + 0.9
+    figure, grid = panels(title, side, side, size, sharex="col", sharey="row")
+    for place, axes in enumerate(grid):
+        row, column = divmod(place, side)
+        if column > row:
+            axes.set_axis_off()
+            continue
+        scatter_groups(axes, points[:, [column, row + 1]], labels, "cluster")
+        axes.set(xlabel=names[column], ylabel=names[row + 1])
+        axes.label_outer()
+        if legend := axes.get_legend():
+            legend.remove()
+    if outcome.metrics["k"] <= MOST_IN_LEGEND:
+        grid[1].legend(*grid[0].get_legend_handles_labels(), title="cluster", loc="center left")
     return figure
 
 

@@ -13,19 +13,21 @@ from hwml.core.iteration import Fit, Stopping
 from hwml.core.moments import column_moments
 from hwml.core.progress import progress
 from hwml.core.seeding import spread_rows
-from hwml.core.types import Indices, Matrix
+from hwml.core.types import Indices, Matrix, Vector
 from hwml.core.workers import spread
+from hwml.methods.cluster.dip import CLEAR, Terrain
 from hwml.methods.cluster.distinct import distinct_rows
 from hwml.methods.cluster.kmeans import ROUGH, search
 from hwml.methods.cluster.mixture import Mixture, em, membership
 from hwml.methods.cluster.units import fine_spread
 
+STARTS = 10
+COSTLY = 1e6  # Rows × parameters, from which a start is not made without cause.
 TRIAL = Stopping(max_iter=12, tol=1e-4)  # How far every start is followed.
 MANY_ROWS = 5_000  # With more, chance ranks the starts less, and a third of those steps will do.
 FINALISTS = 3  # The starts that are then followed to the end.
 SOFTNESS = 0.05  # The share of a row that a start gives to all components, lest a rate stick at 0.
 TWINS = 0.99  # The cosine between two components' responsibilities from which they are one.
-NESTED = 2.0  # Standard deviations within which a component's mean lies inside another.
 THIN_PENALTY = 5.0  # Log-likelihood per row needed, which a few rows that line up by chance bring.
 
 
@@ -55,16 +57,6 @@ def _judged(points: Matrix, start: Mixture, fit: Fit[Mixture]) -> Candidate:
     return Candidate(start, fit, degenerate or bool(twins), THIN_PENALTY * needed * int(thin))
 
 
-def nested(components: Distribution) -> int:
-    """How many components are centred within a wider one, as the core of a cluster in its halo."""
-    if components.discrete:
-        return 0
-    heights = components.log_density(components.features(components.means))  # (K, at K means)
-    peaks = np.diag(heights)
-    within = (peaks[:, None] - heights < NESTED**2 / 2) & (peaks[:, None] < peaks - 1e-6)
-    return int(np.count_nonzero(within.any(axis=0)))
-
-
 def rows_needed(components: Distribution) -> int:
     """Twice the rows without which a component's own covariance is singular."""
     if isinstance(components, Normal):
@@ -80,9 +72,17 @@ def most_components(pooled: Distribution, n: int) -> int:
 
 
 def best_start(
-    points: Matrix, pooled: Distribution, k: int, stopping: Stopping, restarts: int, seed: int
+    points: Matrix,
+    pooled: Distribution,
+    k: int,
+    stopping: Stopping,
+    restarts: int | None,
+    seed: int,
 ) -> Candidate:
-    """Of starts of several kinds, the one that ends highest without a collapsed component."""
+    """Of starts of several kinds, the one that ends highest without a collapsed component.
+
+    Without `restarts`, costly starts end with the first if that finds clusters apart.
+    """
     views = _views(points, pooled)
     steps = TRIAL.max_iter if len(points) <= MANY_ROWS else TRIAL.max_iter // 3
     brief = Stopping(min(steps, stopping.max_iter), stopping.tol and TRIAL.tol)
@@ -91,9 +91,14 @@ def best_start(
         start = _start(points, views, pooled, k, index, seed)
         return _judged(points, start, em(points, start, brief))
 
+    count = 1 if k == 1 else restarts or STARTS
     candidates = []
-    with progress("Starts", restarts) as advance:
-        for candidate in spread(tried, range(restarts if k > 1 else 1)):
+    with progress("Starts", count) as advance:
+        if not restarts and costly(points, pooled, k):
+            candidates = [tried(0)]
+            if _evident(points, pooled, candidates[0]):
+                return candidates[0]
+        for candidate in spread(tried, range(len(candidates), count)):
             candidates.append(candidate)
             advance(1)
     finished: list[Candidate] = []
@@ -108,6 +113,21 @@ def best_start(
     return min(finished, key=lambda one: one.rank)
 
 
+def costly(points: Matrix, pooled: Distribution, k: int) -> bool:
+    return len(points) * k * pooled.free_parameters > COSTLY
+
+
+def component_dips(points: Matrix, pooled: Distribution, model: Mixture) -> Vector:
+    return Terrain(_views(points, pooled)[0]).dips(membership(points, model).labels)
+
+
+def _evident(points: Matrix, pooled: Distribution, candidate: Candidate) -> bool:
+    """Whether most of its clusters are clearly apart, and none is cut from another's peak."""
+    depths = component_dips(points, pooled, model := candidate.fit.state)
+    whole = len(depths) == len(model.weights) and not candidate.degenerate
+    return whole and bool(np.median(depths) > CLEAR and depths.min() > -CLEAR)
+
+
 def _views(points: Matrix, pooled: Distribution) -> tuple[Matrix, Matrix]:
     """Two scalings in which to measure distances; for a normal, both free of the columns' units."""
     moments = column_moments(points)
@@ -117,10 +137,10 @@ def _views(points: Matrix, pooled: Distribution) -> tuple[Matrix, Matrix]:
     centred = filled - moments.mean
     if getattr(pooled, "spherical", False):
         return centred, centred / moments.scale
-    # The second leaves out columns that are mostly one value, whose rare values would lead it.
+    # The first leaves out columns that are mostly one value, whose rare values would lead it.
     fine = fine_spread(centred)
     kept = fine > 0 if fine.any() else slice(None)
-    return centred / moments.scale, (centred / np.maximum(fine, moments.scale / 200))[:, kept]
+    return (centred / np.maximum(fine, moments.scale / 200))[:, kept], centred / moments.scale
 
 
 def _start(

@@ -10,9 +10,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from hwml.core.types import Matrix, Vector
+from hwml.methods.cluster.dip import unrounded
 
 APART = 10.0  # The ratio of spreads from which two columns are taken to be in different units.
-PARTS = 20
+WIDER = 2.0
+PARTS, BINS = 20, 12
+DEEP = 4.0  # Standard errors of a valley in a histogram.
 
 
 @dataclass(frozen=True)
@@ -33,16 +36,31 @@ def fine_spread(points: Matrix) -> Vector:
 
 
 def imbalance(points: Matrix) -> Imbalance | None:
-    """A column that is `APART` times as wide as another, both overall and finely."""
+    """A column that is `APART` times as wide as another, both overall and finely.
+
+    `WIDER` times will do if the narrow one holds clusters and the wide one does not.
+    """
     overall = np.std(points - points[0], axis=0)
-    if overall.max() <= APART * overall.min():
+    if overall.max() <= WIDER * overall.min():
         return None
     fine, wide = fine_spread(points), int(np.argmax(overall))
     drowned = (fine > 0) & (APART * overall < overall[wide])
     if fine[wide] > 0:
         # Whole numbers with few values have wide gaps, which say nothing against the overall ratio.
         drowned &= APART * np.minimum(fine, overall / 6) < fine[wide]
+    if not drowned.any() and _valley(points[:, [wide]])[0] < DEEP:
+        drowned = (fine > 0) & (WIDER * overall < overall[wide]) & (_valley(points) > DEEP)
     if not drowned.any():
         return None
     narrow = int(np.argmin(np.where(drowned, overall, np.inf)))
     return Imbalance(wide, narrow, float(overall[wide] / overall[narrow]))
+
+
+def _valley(points: Matrix) -> Vector:
+    """For each column, how far a bin of its histogram lies below a bin on either side."""
+    points = unrounded(points)
+    low, high = np.quantile(points, [0.02, 0.98], axis=0)
+    edges = np.linspace(low, high, BINS + 1)
+    counts = np.diff([np.count_nonzero(points < edge, axis=0) for edge in edges], axis=0)
+    rims = np.minimum(np.maximum.accumulate(counts), np.maximum.accumulate(counts[::-1])[::-1])
+    return np.asarray(np.max((rims - counts) / np.sqrt(np.maximum(rims + counts, 1)), axis=0))

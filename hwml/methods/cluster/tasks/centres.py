@@ -1,21 +1,20 @@
 """k-means, from a table to an outcome, and any model that is a set of centres on new rows."""
 
-from hwml.core.iteration import Stopping
-from hwml.core.types import Indices, Matrix
+from hwml.core.distances import Distances
+from hwml.core.iteration import Fit, Stopping
+from hwml.core.types import Indices
 from hwml.data.table import Table
+from hwml.methods.cluster.dip import means_of
 from hwml.methods.cluster.kmeans import ROUGH, search
 from hwml.methods.cluster.kmeans import kmeans as best_partition
-from hwml.methods.cluster.lloyd import assign, lloyd
+from hwml.methods.cluster.lloyd import Partition, assign, lloyd
 from hwml.methods.cluster.metrics import Sample
+from hwml.methods.cluster.numbering import canonical_order
 from hwml.methods.cluster.options import KMeansOptions
-from hwml.methods.cluster.silhouette import silhouette
-from hwml.methods.cluster.tasks.choosing import (
-    AUTO_ROWS,
-    by_silhouette,
-    require_distinct,
-    telling_rows,
-)
+from hwml.methods.cluster.silhouette import JUDGED_ROWS
+from hwml.methods.cluster.tasks.choosing import AUTO_ROWS, neglected, require_distinct
 from hwml.methods.cluster.tasks.describing import described, labelled
+from hwml.methods.cluster.tasks.silhouette_choosing import Trials, by_silhouette
 from hwml.methods.cluster.tasks.space import Space, saved_space, space_of
 from hwml.methods.outcome import Outcome, iterated
 
@@ -23,34 +22,54 @@ SMALL_TABLE, SMALL_TABLE_RESTARTS = 1_000, 4  # Few rows leave many optima of ne
 
 
 def kmeans(table: Table, options: KMeansOptions) -> Outcome:
-    space, chosen = space_of(table, options.units), Outcome()
-    rows, stopping = space.rows, Stopping(options.max_iter, options.tol)
+    space = space_of(table, options.units)
+    stopping = Stopping(options.max_iter, options.tol)
     if options.init is not None:
         start = space.given_centres(options.init, options.k)
-        require_distinct(rows, len(start), table.origin.name)
-        fit = lloyd(rows, start, stopping)
+        require_distinct(rows := space.rows, len(start), table.origin.name)
+        fit, chosen = lloyd(rows, start, stopping), Outcome()
+    elif options.k == "auto":
+        fit, chosen = _automatic(space, stopping, options)
     else:
-        chosen = _automatic_k(space, options) if options.k == "auto" else Outcome({"k": options.k})
-        k = chosen.metrics["k"]
-        require_distinct(rows, k, table.origin.name)
-        restarts = options.restarts or (
-            SMALL_TABLE_RESTARTS if table.shape[0] <= SMALL_TABLE else 1
+        fit, some = (
+            _best(space, options.k, stopping, options),
+            _sample(space, options.seed, JUDGED_ROWS),
         )
-        fit = best_partition(rows, k, stopping, restarts, options.seed)
+        chosen = neglected(some, Distances(fit.state.centres)(some.points))
     partition, inertia = fit.state, fit.objective
     model = Outcome({"inertia": inertia, "objective": inertia}, {"means": partition.centres})
     found = described(space, partition, options.seed)
     return space.outcome() | chosen | found | model | iterated(fit)
 
 
-def _automatic_k(space: Space, options: KMeansOptions) -> Outcome:
-    def judge(points: Matrix, k: int) -> tuple[float, float, Indices]:
-        fit = search(points, k, Stopping(100, ROUGH), 1, options.seed)
-        judged = telling_rows(points, options.seed)
-        score = silhouette(Sample(points[judged], judged).between(), fit.state.labels[judged])
-        return fit.objective * space.table.shape[0] / len(points), score, fit.state.labels
+def _sample(space: Space, seed: int, most: int) -> Sample:
+    index, points = space.table.sample(seed, most)
+    return Sample(space.scaled(points), index)
 
-    return by_silhouette(space.sample(options.seed, AUTO_ROWS), judge, options.max_k, options.seed)
+
+def _best(space: Space, k: int, stopping: Stopping, options: KMeansOptions) -> Fit[Partition]:
+    require_distinct(rows := space.rows, k, space.table.origin.name)
+    usual = SMALL_TABLE_RESTARTS if rows.shape[0] <= SMALL_TABLE else 1
+    return best_partition(rows, k, stopping, options.restarts or usual, options.seed)
+
+
+def _automatic(
+    space: Space, stopping: Stopping, options: KMeansOptions
+) -> tuple[Fit[Partition], Outcome]:
+    def divide(sample: Sample, start: int | Indices) -> tuple[float, Indices]:
+        points, rough = sample.points, Stopping(100, ROUGH)
+        if isinstance(start, int):
+            fit = search(points, start, rough, 1, options.seed)
+        else:
+            fit = lloyd(points, means_of(points, start), rough)
+        return fit.objective, fit.state.labels
+
+    trials = Trials(_sample(space, options.seed, AUTO_ROWS), divide, options.seed)
+    best, chosen = by_silhouette(trials, options.max_k, space.table.shape[0])
+    if not best.joined:
+        return _best(space, best.k, stopping, options), chosen
+    start = means_of(trials.sample.points, best.labels)
+    return lloyd(space.rows, start[canonical_order(start)], stopping), chosen
 
 
 def apply_centres(fitted: Outcome, table: Table, options: object) -> Outcome:

@@ -5,23 +5,17 @@ from collections.abc import Callable
 import numpy as np
 
 from hwml.core.progress import progress
-from hwml.core.rows import sample_index
-from hwml.core.types import Indices, Matrix, Rows, Vector
+from hwml.core.types import Matrix, Rows, Vector
 from hwml.errors import InputError, counted
-from hwml.methods.cluster.distinct import distinct_rows, first_copies
-from hwml.methods.cluster.silhouette import JUDGED_ROWS, fewest_rows
+from hwml.methods.cluster.dip import SLIGHT, Terrain
+from hwml.methods.cluster.distinct import distinct_rows
+from hwml.methods.cluster.metrics import Sample
 from hwml.methods.outcome import Outcome
-
-Judge = Callable[[Matrix, int], tuple[float, float, Indices]]
-"""Puts the points in k clusters, and gives the objective, the silhouette and the labels."""
 
 AUTO_ROWS = 5_000  # A larger input has k chosen on a sample.
 MOST_AUTO = 200
-FEW_DISTINCT = 20
-PATIENCE = 8
-LITTLE = 0.05  # Of silhouette.
-NOISE_DRAWS = 5
-STRONG, WEAK = 0.7, 0.25  # Silhouettes that no single cloud reaches, and that show little.
+PROBES = (25, 50, 100)  # A lattice of clusters looks uniform until k is near their number.
+FAR, FAR_ROWS = 3.0, 10  # Interquartile ranges past the upper quartile, and rows enough to matter.
 
 
 def require_distinct(rows: Rows, k: int, name: str) -> None:
@@ -29,16 +23,6 @@ def require_distinct(rows: Rows, k: int, name: str) -> None:
         raise InputError(
             f"{name} has {counted(count, 'distinct row')}, too few for {k:,} clusters. Lower --k."
         )
-
-
-def telling_rows(points: Matrix, seed: int) -> Indices:
-    """Those whose silhouette is evidence for a k: a sample, with no repeats unless nearly all are.
-
-    Whole-number answers repeat by chance, and each value would pass for a perfect cluster.
-    """
-    index = first_copies(points)[0]
-    index = index if len(index) > FEW_DISTINCT else np.arange(len(points))
-    return index[sample_index(len(index), JUDGED_ROWS, seed)]
 
 
 def most_clusters(points: Matrix, max_k: int | None) -> int:
@@ -83,69 +67,16 @@ def chosen(k: int, reason: str, at_edge: bool) -> Outcome:
     )
 
 
-def by_silhouette(
-    points: Matrix,
-    judge: Judge,
-    max_k: int | None,
-    seed: int,
-    against_noise: bool = True,
-) -> Outcome:
-    """The k of the best silhouette, or 1 if one Gaussian cloud would score as well."""
-    possible = most_clusters(points[telling_rows(points, seed)], max_k)
-    fewest = fewest_rows(len(points))
-    found = []
-
-    def score(k: int) -> float:
-        objective, silhouette, labels = judge(points, k)
-        proper = np.count_nonzero(np.bincount(labels) >= fewest)
-        found.append((objective, silhouette, proper))
-        return silhouette if proper > 1 else np.nan
-
-    scores = scan(score, possible, max_k, PATIENCE, lambda s: s[-1] > s[-PATIENCE // 2 : -1].max())
-    objectives, silhouettes, proper = np.array(found).T
-    evidence = Outcome(
-        arrays={"candidate_objective": objectives, "candidate_silhouette": silhouettes}
+def neglected(sample: Sample, distances: Matrix) -> Outcome:
+    """Says so if centres at these (n, k) distances halve a cloud and leave a far group out."""
+    labels, nearest = distances.argmin(axis=1), distances.min(axis=1)
+    low, high = np.quantile(nearest, [0.25, 0.75])
+    far = nearest > high + FAR * (high - low)
+    if far.sum() < FAR_ROWS or not (Terrain(sample.coordinates()).dips(labels) < -SLIGHT).any():
+        return Outcome()
+    warning = (
+        f"Two of the clusters divide one cloud, while {far.mean():.1%} of the rows lie far from "
+        "every centre. That has the least objective, which favours large clusters. Leave out --k "
+        "to look for clusters that are apart."
     )
-    if np.isnan(scores).all():
-        return chosen(1, "no k that was tried gives two clusters of several rows", False) | evidence
-    highest = best_k(scores)
-    # A cluster more that only takes in a few stray rows must bring more than a little.
-    alike = (proper == proper[highest - 1]) & (scores > scores[highest - 1] - LITTLE)
-    k = 1 + int(np.argmax(alike))
-    if against_noise and scores[k - 1] < STRONG:
-        clouds, others = _clouds(points, seed), 1 + np.argsort(-scores, kind="stable")[1:3]
-        leaders = [one for one in dict.fromkeys([k, *others.tolist()]) if scores[one - 1] > 0]
-        k = next((one for one in leaders if scores[one - 1] > _chance(judge, clouds, one)), 1)
-    weak = f"A silhouette of {scores[k - 1]:.2f} shows little separation between the clusters."
-    evidence |= Outcome(warnings=(weak,) if scores[k - 1] < WEAK else ())
-    return chosen(k, _reason(k, silhouettes, alike[k - 1]), k == len(scores) < possible) | evidence
-
-
-def _reason(k: int, silhouettes: Vector, leading: bool) -> str:
-    highest = best_k(silhouettes)
-    if k == 1:
-        return (
-            f"no silhouette up to k = {len(silhouettes)} is above what one Gaussian cloud of this "
-            "shape gives. Give --k to divide it anyway"
-        )
-    reason = (
-        f"its silhouette, {silhouettes[k - 1]:.3f}, is the highest up to k = {len(silhouettes)}"
-    )
-    if k == highest:
-        return reason
-    rivals = "only set a few stray rows apart" if leading else "one Gaussian cloud would match"
-    return f"{reason}, apart from those that {rivals}"
-
-
-def _chance(judge: Judge, clouds: list[Matrix], k: int) -> float:
-    """A silhouette that a single cloud seldom passes, even as the best of several k."""
-    scores = [judge(cloud, k)[1] for cloud in clouds]
-    margin = max(3 * np.std(scores, ddof=1), 0.8 / np.sqrt(len(clouds[0])), 0.02)
-    return float(np.mean(scores) + margin)
-
-
-def _clouds(points: Matrix, seed: int) -> list[Matrix]:
-    """Gaussian samples with the points' size, mean and covariance."""
-    rng, mean = np.random.default_rng(seed), points.mean(axis=0)
-    root = np.linalg.qr(points - mean, mode="r") / np.sqrt(len(points))
-    return [mean + rng.standard_normal((len(points), len(root))) @ root for _ in range(NOISE_DRAWS)]
+    return Outcome(warnings=(warning,))

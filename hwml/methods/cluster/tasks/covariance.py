@@ -6,12 +6,11 @@ from hwml.core.distributions.base import Distribution
 from hwml.core.distributions.normal import normal_start
 from hwml.data.table import Table
 from hwml.methods.cluster.options import GmmOptions
-from hwml.methods.cluster.tasks.choosing import AUTO_ROWS, MOST_AUTO
+from hwml.methods.cluster.tasks.choosing import AUTO_ROWS
 from hwml.methods.cluster.tasks.mixture_choosing import Search, by_bic
 
 ROWS_PER_PARAMETER = 3  # With fewer, BIC may refuse a full covariance to a cluster that is there.
-MOST_TIED = 20  # Clusters of unlike shapes would be tiled by ever more components.
-KMEANS_STARTS = 2  # From the others, tied components chase the rare values of single columns.
+TIED_STARTS = 1  # From the others, tied components chase the rare values of single columns.
 
 
 @dataclass(frozen=True)
@@ -23,10 +22,10 @@ class Form:
 
 
 def covariance_form(table: Table, options: GmmOptions) -> Form:
-    def form(name: str, *choices: str, most: int = MOST_AUTO, **changed: int) -> Form:
+    def form(name: str, *choices: str, only_apart: bool = False, **changed: int) -> Form:
         settled = options.model_copy(update={"covariance": name, **changed})
         pooled = normal_start(table.values, 1, name, options.ridge)
-        return Form(settled, pooled, by_bic(table, pooled, settled, most), choices)
+        return Form(settled, pooled, by_bic(table, pooled, settled, only_apart=only_apart), choices)
 
     n, width = table.shape
     if options.covariance != "auto":
@@ -39,9 +38,11 @@ def covariance_form(table: Table, options: GmmOptions) -> Form:
     if full.search is None:
         return full
     one_more = full.search.models[0].free_parameters * (full.search.k + 1)
-    if min(n, AUTO_ROWS) >= ROWS_PER_PARAMETER * one_more:
+    short = min(n, AUTO_ROWS) < ROWS_PER_PARAMETER * one_more
+    if not short and not full.search.close:
         return full
     reason = "One covariance for all components, as that has a lower BIC than one for each."
-    tied = form("tied", reason, most=MOST_TIED, restarts=min(options.restarts, KMEANS_STARTS))
+    # Clusters of unlike shapes would be tiled by ever more components.
+    tied = form("tied", reason, only_apart=True, restarts=options.restarts or TIED_STARTS)
     better = tied.search and tied.search.k > 1 and tied.search.score > full.search.score
     return tied if better else full

@@ -14,6 +14,7 @@ from hwml.methods.cluster.tasks.space import Space
 from hwml.methods.outcome import Outcome
 
 MOST_TABULATED_CLASSES = 100
+MOST_PAIRED = 6  # Columns that are drawn two by two.
 AXES_ROWS = 1_000  # From which the plane of the plot is found.
 
 
@@ -38,13 +39,17 @@ def described(
     """The partition's centres and covariances are in the space's scaled columns."""
     table, centres = space.table, partition.centres
     index, points = table.sample(seed)
-    points, labels = space.scaled(points), take(partition.labels, index)
+    observed = points = space.scaled(points)
+    labels = take(partition.labels, index)
     if table.incomplete:
         points = np.where(np.isnan(points), centres[labels], points)
     judged = sample_index(len(points), JUDGED_ROWS, seed)
     score = silhouette(Sample(points, index, metric).part(judged).between(), labels[judged])
     arrays = {"centers": space.in_input_units(centres)} | shown(space, points, centres, covariances)
     arrays["shown_labels"] = labels
+    rotated = table.preprocessing is not None and table.preprocessing.axes is not None
+    if 2 < table.shape[1] <= MOST_PAIRED and not rotated and metric != "precomputed":
+        arrays["shown_inputs"] = space.in_input_units(observed)
     if table.labels is not None:
         arrays["shown_classes"] = table.labels[index]
     metrics = {"k": len(centres)} | ({"silhouette": score} if len(centres) > 1 else {})

@@ -3,18 +3,21 @@
 import numpy as np
 
 from hwml.core.blocks import over_rows
+from hwml.core.iteration import Fit
 from hwml.core.rows import in_memory, sample_index
 from hwml.core.scratch import per_row
 from hwml.core.types import Indices, Matrix
 from hwml.data.table import Table
 from hwml.errors import InputError, counted
+from hwml.methods.cluster.kmedoids import by_alternation, central_rows
 from hwml.methods.cluster.kmedoids import kmedoids as best_medoids
 from hwml.methods.cluster.lloyd import Partition
 from hwml.methods.cluster.metrics import OF_COORDINATES, Sample
+from hwml.methods.cluster.numbering import canonical_order
 from hwml.methods.cluster.options import KMedoidsOptions
-from hwml.methods.cluster.silhouette import silhouette
-from hwml.methods.cluster.tasks.choosing import by_silhouette, telling_rows
-from hwml.methods.cluster.tasks.describing import canonical_order, described, labelled
+from hwml.methods.cluster.tasks.choosing import neglected
+from hwml.methods.cluster.tasks.describing import described, labelled
+from hwml.methods.cluster.tasks.silhouette_choosing import Trials, by_silhouette
 from hwml.methods.cluster.tasks.space import Space, saved_space, space_of
 from hwml.methods.outcome import Outcome, iterated
 
@@ -30,9 +33,13 @@ def kmedoids(table: Table, options: KMedoidsOptions) -> Outcome:
     space = space_of(table, "same" if unitless else options.units)
     index, points = table.sample(options.seed, SWAPPED_ROWS)
     sample = Sample(space.scaled(points), index, metric)
-    chosen = _automatic_k(sample, n, options) if options.k == "auto" else Outcome({"k": options.k})
-    k = chosen.metrics["k"]
-    fit = best_medoids(sample, k, options.max_iter, options.restarts, options.seed)
+    some = sample.part(sample_index(len(index), AUTO_ROWS, options.seed))
+    if options.k == "auto":
+        k, fit, chosen = _automatic(sample, some, n, options)
+    else:
+        k = options.k
+        fit = best_medoids(sample, k, options.max_iter, options.restarts, options.seed)
+        chosen = neglected(some, sample.part(fit.state).measure()(some.points))
     if len(fit.state) < k:
         raise InputError(
             f"{table.origin.name} has {counted(len(fit.state), 'distinct row')} by the {metric} "
@@ -73,18 +80,24 @@ def _assign(space: Space, medoids: Sample) -> tuple[Partition, float]:
     return Partition(medoids.points, labels, sizes), total
 
 
-def _automatic_k(sample: Sample, n: int, options: KMedoidsOptions) -> Outcome:
-    some = sample.part(sample_index(len(sample.index), AUTO_ROWS, options.seed))
+def _automatic(
+    sample: Sample, some: Sample, n: int, options: KMedoidsOptions
+) -> tuple[int, Fit[Indices], Outcome]:
+    def divide(rows: Sample, start: int | Indices) -> tuple[float, Indices]:
+        if isinstance(start, int):
+            fit = best_medoids(rows, start, 100, 2, options.seed)
+        else:
+            fit = by_alternation(rows, central_rows(rows, start), 100)
+        return fit.objective, rows.between()(fit.state).argmin(axis=0)
 
-    def judge(points: Matrix, k: int) -> tuple[float, float, Indices]:
-        own = Sample(points, some.index, some.metric)
-        fit, judged = best_medoids(own, k, 100, 2, options.seed), telling_rows(points, options.seed)
-        labels = own.between()(fit.state).argmin(axis=0)
-        score = silhouette(own.part(judged).between(), labels[judged])
-        return fit.objective * n / len(points), score, labels
-
-    noise = some.metric in OF_COORDINATES
-    return by_silhouette(some.points, judge, options.max_k, options.seed, against_noise=noise)
+    trials = Trials(some, divide, options.seed)
+    best, chosen = by_silhouette(trials, options.max_k, n)
+    if best.joined:
+        rows = trials.sample.index[central_rows(trials.sample, best.labels)]
+        fit = by_alternation(sample, np.searchsorted(sample.index, rows), options.max_iter)
+    else:
+        fit = best_medoids(sample, best.k, options.max_iter, options.restarts, options.seed)
+    return best.k, fit, chosen
 
 
 def _require_distances(table: Table, options: KMedoidsOptions) -> None:

@@ -7,14 +7,24 @@ import numpy as np
 
 from hwml.core.distributions.base import Distribution
 from hwml.core.iteration import Stopping
-from hwml.core.types import Vector
+from hwml.core.types import Matrix, Vector
 from hwml.data.table import Table
+from hwml.errors import counted
+from hwml.methods.cluster.dip import CLEAR, SLIGHT
+from hwml.methods.cluster.distinct import originals
 from hwml.methods.cluster.mixture import Mixture
 from hwml.methods.cluster.options import MixtureOptions
-from hwml.methods.cluster.starts import Candidate, best_start, most_components, nested
+from hwml.methods.cluster.peaks import nested, peaks
+from hwml.methods.cluster.starts import (
+    Candidate,
+    best_start,
+    component_dips,
+    costly,
+    most_components,
+)
 from hwml.methods.cluster.tasks.choosing import (
     AUTO_ROWS,
-    MOST_AUTO,
+    PROBES,
     best_k,
     chosen,
     most_clusters,
@@ -23,6 +33,8 @@ from hwml.methods.cluster.tasks.choosing import (
 from hwml.methods.outcome import Outcome
 
 PATIENCE = 3
+MOST_CUT = 20  # Components, beyond which a search for ones that are apart needs most to be so.
+KMEANS_STARTS = 2  # All that a costly k is judged by. The chosen k then gets its usual starts.
 NESTED_SHARE = 0.01  # Of the BIC gained over one component: what a nested one must bring.
 FEWER_PARAMETERS = "Use --covariance diagonal, or fewer columns with --pca"
 
@@ -32,6 +44,7 @@ class Search:
     choice: Outcome  # k, with its evidence
     models: list[Mixture]  # for k = 1, 2, ...
     score: float  # Of the winner; more is better.
+    close: bool  # Further components came near to earning what BIC charges for them.
 
     @property
     def k(self) -> int:
@@ -43,46 +56,91 @@ def bic(model: Mixture, log_likelihood: float, n: int) -> float:
     return model.free_parameters * math.log(n) - 2 * log_likelihood
 
 
+class Candidates:
+    """The best mixture of each size on one sample, each made once."""
+
+    def __init__(self, points: Matrix, pooled: Distribution, options: MixtureOptions) -> None:
+        self.points, self.pooled, self.options = points, pooled, options
+        self.made: dict[int, Candidate] = {}
+
+    def __getitem__(self, k: int) -> Candidate:
+        if k not in self.made:
+            options, stopping = self.options, Stopping(self.options.max_iter, 1e-5)
+            few = k >= PROBES[0] or costly(self.points, self.pooled, k)
+            restarts = options.restarts or (KMEANS_STARTS if few else None)
+            self.made[k] = best_start(self.points, self.pooled, k, stopping, restarts, options.seed)
+        return self.made[k]
+
+    def bic(self, k: int) -> float:
+        fit = self[k].fit
+        return np.inf if self[k].degenerate else bic(fit.state, fit.objective, len(self.points))
+
+    def score(self, k: int) -> float:
+        """More is better."""
+        # A cluster that is not quite normal would otherwise be shared among several components.
+        gain = max(self.bic(1) - self.bic(k), 0.0) if math.isfinite(self.bic(1)) else 0.0
+        layers = NESTED_SHARE * gain * nested(self[k].fit.state.components)
+        return -self.bic(k) - 2 * self[k].penalty - layers
+
+    def dips(self, k: int) -> Vector:
+        return component_dips(self.points, self.pooled, self[k].fit.state)
+
+
 def by_bic(
-    table: Table, pooled: Distribution, options: MixtureOptions, most: int = MOST_AUTO
+    table: Table, pooled: Distribution, options: MixtureOptions, *, only_apart: bool = False
 ) -> Search | None:
-    """None where the options settle k."""
+    """None where the options settle k. `only_apart` asks for a dip between any two components."""
     if options.k != "auto" or options.init is not None:
         return None
     points = table.sample(options.seed, AUTO_ROWS)[1]
-    n, stopping = len(points), Stopping(options.max_iter, 1e-5)
+    points = points if pooled.discrete else points[originals(points)]
+    n, found = len(points), Candidates(points, pooled, options)
     room = most_components(pooled, n)
     possible = min(most_clusters(points, options.max_k), room)
-    found: list[Candidate] = []
-    criteria: list[float] = []
-
-    def score(k: int) -> float:
-        best = best_start(points, pooled, k, stopping, options.restarts, options.seed)
-        found.append(best)
-        criteria.append(np.inf if best.degenerate else bic(best.fit.state, best.fit.objective, n))
-        # A cluster that is not quite normal would otherwise be shared among several components.
-        gain = max(criteria[0] - criteria[-1], 0.0) if math.isfinite(criteria[0]) else 0.0
-        layers = NESTED_SHARE * gain * nested(best.fit.state.components)
-        return -criteria[-1] - 2 * best.penalty - layers
-
-    def hopeful(scores: Vector) -> bool:
-        """The components since the best k have earned half of what BIC charges for them."""
-        added = found[-1].fit.state.free_parameters
-        added -= found[best_k(scores) - 1].fit.state.free_parameters
-        return bool(scores.max() - scores[-1] < added * math.log(n) / 2)
-
-    scores = scan(score, min(possible, options.max_k or most), options.max_k, PATIENCE, hopeful)
+    scores = _scan(found, possible, only_apart)
     k, tried = best_k(scores), len(scores)
+    criteria = np.array([found.bic(size) for size in range(1, tried + 1)])
     reason = f"its BIC is the lowest from k = 1 to {tried}"
-    if min(criteria) < criteria[k - 1]:
+    if min(criteria) < criteria[k - 1] and only_apart:
+        reason += ", apart from fits that cut through a cluster"
+    elif min(criteria) < criteria[k - 1]:
         reason += ", apart from fits that gain little by components on few rows or within others"
     elif math.isfinite(runner_up := min(np.delete(criteria, k - 1), default=np.inf)):
         reason += f", by {runner_up - criteria[k - 1]:,.1f}"
     if tried == room < n // 2:
         reason += f"; more would need more rows. {FEWER_PARAMETERS}"
     elif n < table.shape[0]:
-        reason += f", on a sample of {n:,} rows"
+        reason += f", on {n:,} of the rows"
+    if not pooled.discrete and (count := peaks(found[k].fit.state)) < k:
+        reason += (
+            f". They make only {counted(count, 'distinct peak')}, so the data cannot tell "
+            "overlapping clusters from fewer that are not Gaussian"
+        )
     shift = table.preprocessing.log_jacobian(points) if table.preprocessing else 0.0
-    evidence = Outcome(arrays={"candidate_bic": np.array(criteria) - 2 * shift})
+    evidence = Outcome(arrays={"candidate_bic": criteria - 2 * shift})
     choice = chosen(k, reason, k == tried < possible) | evidence
-    return Search(choice, [one.fit.state for one in found], scores[k - 1])
+    close = tried > k + max(PATIENCE, k // 2)
+    return Search(
+        choice, [found[size + 1].fit.state for size in range(tried)], scores[k - 1], close
+    )
+
+
+def _scan(found: Candidates, possible: int, only_apart: bool) -> Vector:
+    n, each = len(found.points), found.pooled.free_parameters + 1
+
+    def score(k: int) -> float:
+        return -np.inf if only_apart and (found.dips(k) <= SLIGHT).any() else found.score(k)
+
+    def hopeful(so_far: Vector) -> bool:
+        """Components since the best k have earned half their charge, or far more would win."""
+        last = len(so_far)
+        if only_apart and last >= MOST_CUT and 2 * np.sum(found.dips(last) > CLEAR) < last:
+            return False
+        best = max(range(1, last + 1), key=found.score)
+        added = found[last].fit.state.free_parameters - found[best].fit.state.free_parameters
+        if found.score(best) - found.score(last) <= added * math.log(n) / 2:
+            return True
+        ahead = (k for k in PROBES if last < k <= min(possible, n // (3 * each)))
+        return best > 1 and any(found.score(k) > found.score(best) for k in ahead)
+
+    return scan(score, possible, found.options.max_k, PATIENCE, hopeful)

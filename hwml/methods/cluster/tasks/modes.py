@@ -7,7 +7,7 @@ from hwml.core.spectrum import spectrum
 from hwml.core.types import Matrix
 from hwml.data.table import Table
 from hwml.errors import InputError, counted
-from hwml.methods.cluster.distinct import first_copies
+from hwml.methods.cluster.distinct import first_copies, originals
 from hwml.methods.cluster.lloyd import assign
 from hwml.methods.cluster.meanshift import (
     LASTING,
@@ -63,6 +63,7 @@ def _clearest(points: Matrix) -> View:
 
     In many columns, a window that reaches a row's neighbours also reaches the other clusters.
     """
+    points = points[originals(points)]
     whole = View(bandwidth_ladder(points))
     lasting = whole.ladder.peaks > 1 and len(whole.ladder.steadiest) >= LASTING
     # Components would show the lattice of columns that take few values.

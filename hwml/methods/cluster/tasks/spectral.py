@@ -9,14 +9,15 @@ from hwml.core.neighbours import nearest_rows
 from hwml.core.types import Indices, Matrix
 from hwml.data.table import Table
 from hwml.errors import InputError, counted
-from hwml.methods.cluster.dip import dip
+from hwml.methods.cluster.dip import Terrain, apart, dip, means_of
 from hwml.methods.cluster.distinct import first_copies
 from hwml.methods.cluster.kmeans import kmeans
 from hwml.methods.cluster.lloyd import Partition
+from hwml.methods.cluster.numbering import canonical_order
 from hwml.methods.cluster.options import SpectralOptions
 from hwml.methods.cluster.spectral import Modes, leak, lowest_modes, neighbour_graph
 from hwml.methods.cluster.tasks.choosing import chosen, require_distinct
-from hwml.methods.cluster.tasks.describing import canonical_order, described, labelled
+from hwml.methods.cluster.tasks.describing import described, labelled
 from hwml.methods.cluster.tasks.space import Space, saved_space, space_of
 from hwml.methods.outcome import Outcome
 
@@ -51,7 +52,7 @@ def spectral(table: Table, options: SpectralOptions) -> Outcome:
         found = Outcome({"k": options.k})
     k = found.metrics["k"]
     groups, note = _groups(points, modes, k, options.seed)
-    centres = _means(points[copies], groups[copies])
+    centres = means_of(points[copies], groups[copies])
     order = canonical_order(centres)
     groups = np.argsort(order).astype(np.int32)[groups]
     labels = groups[copies] if len(copies) == table.shape[0] else _nearest(space, points, groups)
@@ -65,11 +66,6 @@ def apply_nearest(fitted: Outcome, table: Table, options: object) -> Outcome:
     arrays = fitted.arrays
     labels = _nearest(saved_space(fitted, table), arrays["graph_rows"], arrays["graph_labels"])
     return labelled(table, labels, np.bincount(labels, minlength=fitted.metrics["k"]))
-
-
-def _means(points: Matrix, groups: Indices) -> Matrix:
-    sums = np.array([np.bincount(groups, column) for column in points.T])
-    return np.asarray((sums / np.bincount(groups)).T)
 
 
 def _nearest(space: Space, points: Matrix, groups: Indices) -> Indices:
@@ -111,8 +107,11 @@ def _by_gap(
             groups = _divided(modes, k, options.seed)
             share = leak(graph, groups)
             thin = modes.values[k] > share * (1 + CHANCE * np.sqrt(k / n))
-            if thin and dip(points, _means(points, groups), groups) > SLIGHT_DIP:
+            if thin and dip(points, means_of(points, groups), groups) > SLIGHT_DIP:
                 reason += f", and only {share:.1%} of a cluster's edge weight leaves it"
+                break
+            if apart(Terrain(points).dips(groups, strict=True)) == k:
+                reason += ", and the rows thin out clearly between the clusters"
                 break
     else:
         k = pieces
