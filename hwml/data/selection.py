@@ -49,20 +49,18 @@ def chosen_columns(
     words: bool = False,
     dates: bool = True,
 ) -> list[int]:
-    """The columns asked for; else the numbers and truths, but for row names and empty columns.
+    """The columns asked for; else the numbers, or failing those the truths, or else the dates.
 
-    `words` adds the other words. `dates` keeps years and the like, as does a lack of anything else.
+    `words` adds all the columns of words, and `dates` the years and the like. Row names and empty
+    columns are left out.
     """
     excluded = {*reserved, *find_columns(sheet, options.drop)}
     if options.columns:
         return [p for p in find_columns(sheet, options.columns) if p not in excluded]
-    excluded |= sheet.naming | sheet.empty
-    if not words:
-        wordy = sheet.words.keys() - sheet.faults.keys() - excluded
-        excluded |= {position for position in wordy if not says_truth(sheet.words[position])}
-    positions = [position for position in range(len(sheet.names)) if position not in excluded]
-    dated = set() if dates else date_columns(sheet)
-    return [position for position in positions if position not in dated] or positions
+    rest = set(range(len(sheet.names))) - excluded - sheet.naming - sheet.empty
+    wordy = set() if words else rest & sheet.words.keys() - sheet.faults.keys()
+    dated = set() if dates else rest & date_columns(sheet)
+    return sorted(rest - wordy - dated or {p for p in wordy if says_truth(sheet.words[p])} or dated)
 
 
 def layout(sheet: Sheet, positions: list[int]) -> dict[str, Array]:

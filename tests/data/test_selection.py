@@ -22,12 +22,12 @@ def path():
 @pytest.mark.parametrize(
     ("options", "columns"),
     [
-        ({}, "A1 A2 ok B1"),
+        ({}, "A1 A2 B1"),
         ({"columns": "2-3"}, "A1 A2"),
         ({"columns": "b1,A1:A2"}, "B1 A1 A2"),
         ({"columns": "1,6"}, "id B1"),
-        ({"drop": "A2"}, "A1 ok B1"),
-        ({"labels": "B1"}, "A1 A2 ok"),
+        ({"drop": "A2"}, "A1 B1"),
+        ({"labels": "B1"}, "A1 A2"),
     ],
 )
 def test_columns(path, options, columns):
@@ -55,23 +55,26 @@ def test_refusals(path, options, message):
 def test_truths_are_ones_and_zeros(cells):
     first, second, third = cells.split()
     Path("t.csv").write_text(f"p,x,q\n{first},5,{second}\n{second},6,NA\n{third},7,{first}\n")
-    assert_array_equal(hwml.read("t.csv"), [[1, 5, 0], [0, 6, np.nan], [1, 7, 1]])
+    assert_array_equal(hwml.read("t.csv", columns="1-3"), [[1, 5, 0], [0, 6, np.nan], [1, 7, 1]])
+    assert_array_equal(hwml.read("t.csv", drop="x,q"), [[1], [0], [1]])
     assert hwml.read("t.csv", labels="p").labels.tolist() == cells.split()
 
 
 def test_truths_beside_rows_on_disk(monkeypatch):
     monkeypatch.setattr(on_disk, "MOST_IN_MEMORY", 0)
     Path("t.csv").write_text("x,p,y\n5,yes,1\n6,no,2\n7,yes,3\n")
-    values = hwml.read("t.csv").values
+    values = hwml.read("t.csv", columns="x,p,y").values
     assert not isinstance(values, np.ndarray)
     assert_array_equal(values[1:3], [[6, 0, 2], [7, 1, 3]])
 
 
 def test_categories_are_no_truths_and_a_typo_is_refused():
     columns = {"x": range(12), "sex": ["F"] * 12, "vote": ["yes", "no", "maybe"] * 4}
-    assert hwml.read(columns).columns == ("x",)
+    columns["pass"] = ["no", "yes"] * 6
+    assert hwml.read(columns).columns == ("x",)  # Beside measurements, truths are often classes.
+    assert hwml.read(columns, drop="x").columns == ("pass",)
     with pytest.raises(hwml.InputError, match="row 12, column 'ok': 'yse' is neither yes nor no"):
-        hwml.read(columns | {"ok": ["no"] * 11 + ["yse"]})
+        hwml.read(columns | {"ok": ["no"] * 11 + ["yse"]}, drop="x")
 
 
 @pytest.mark.parametrize(
