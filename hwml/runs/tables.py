@@ -46,11 +46,25 @@ def key_figures(run: Run) -> dict[str, str]:
 def shown(listing: Listing, most_rows: int, most_columns: int) -> Shown:
     header, rows = listing.header[:most_columns], listing.rows[:most_rows]
     numeric = [any(isinstance(row[i], Real) for row in rows) for i in range(len(header))]
-    cells = [[cell_text(cell) for cell in row[:most_columns]] for row in rows]
+    columns = [_column_text([row[i] for row in rows]) for i in range(len(header))]
+    cells = [list(row) for row in zip(*columns, strict=True)]
     whole = (len(rows), len(header)) == (len(listing.rows), len(listing.header))
     size = f"{len(listing.rows):,} rows × {len(listing.header):,} columns"
     cut = None if whole else f"Part of {size}; --export csv writes them all."
     return Shown(listing.title, [str(name) for name in header], cells, numeric, cut)
+
+
+def _column_text(cells: list[Any]) -> list[str]:
+    """Floats that were rounded to a few decimals all show as many, so that their points line up."""
+    floats = [cell for cell in cells if isinstance(cell, float) and cell == cell]
+    exact = (d for d in range(5) if all(abs(x) < 1e5 and round(x, d) == x for x in floats))
+    decimals = next(exact, 0)
+    return [
+        f"{cell + 0.0:.{decimals}f}"
+        if decimals and any(cell is x for x in floats)
+        else cell_text(cell)
+        for cell in cells
+    ]
 
 
 def listings(run: Run) -> list[Listing]:

@@ -1,7 +1,8 @@
 from pathlib import Path
 
 import hwml
-from hwml.runs.tables import cell_text
+from hwml.methods.outcome import Listing
+from hwml.runs.tables import cell_text, shown
 from tests.support import ROOT, cli
 
 
@@ -45,3 +46,9 @@ def test_the_users_own_index_is_not_replaced():
     assert cli("report", "all").status == 2
     assert Path("all/index.md").read_text() == "mine"
     assert "There is no run" in cli("report", "nowhere").err
+
+
+def test_rounded_columns_line_up_and_others_keep_their_digits():
+    rows = [["a", 0.11, 1 / 3], ["b", 0.0, 2.0], ["c", -0.004, None]]
+    table = shown(Listing("T", ["name", "loading", "share"], rows), 10, 10)
+    assert table.rows == [["a", "0.110", "0.3333333"], ["b", "0.000", "2"], ["c", "-0.004", ""]]
