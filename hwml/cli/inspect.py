@@ -52,7 +52,7 @@ def _show_sheet(sheet: "Sheet", options: ReadOptions) -> None:
     from hwml.data.describe import describe_columns
     from hwml.data.selection import chosen_columns
 
-    origin, used = sheet.origin, set(chosen_columns(sheet, options))
+    origin, used = sheet.origin, set(chosen_columns(sheet, options, dates=False))
     facts = [f"{counted(sheet.n_rows, 'row')} × {counted(len(sheet.names), 'column')}"]
     facts += ["with a header"] * sheet.named + ["a generated sample"] * origin.sample
     facts += [f"{origin.sample_rate:,} samples a second"] if origin.sample_rate else []

@@ -95,6 +95,7 @@ def read(source: Any, /, **options: Any) -> Table:
 
     The options are `variable`, `transpose`, `columns`, `drop`, `missing` and `labels`.
     """
+    from hwml.data.columns import has_column
     from hwml.data.readers import read_sheet
     from hwml.data.selection import select
 
@@ -105,6 +106,7 @@ def read(source: Any, /, **options: Any) -> Table:
         source = locate_input(source)
     sheet = read_sheet(source, checked.variable, checked.transpose)
     labels = checked.labels
-    if isinstance(labels, os.PathLike) or (isinstance(labels, str) and Path(labels).is_file()):
+    names_file = isinstance(labels, str) and not has_column(sheet, labels)
+    if isinstance(labels, os.PathLike) or (names_file and Path(str(labels)).is_file()):
         labels = str(Path(labels).resolve())
     return select(sheet, checked, labels=labels, marginalizes=True)
