@@ -69,6 +69,8 @@ def _lowest_bic(search: Search, sizes: range, counts: Sequence[int]) -> float:
         fair = all(_is_mass(fit.state, series.values, column) for column in counts)
         if fair and not search.is_accident(fit.state, 0):
             scores.append(bic(fit.state, fit.objective, series.observed))
+        if scores[-1] > min(scores):
+            break
     return min(scores)
 
 
