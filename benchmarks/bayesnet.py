@@ -1,13 +1,14 @@
 """Bayesian networks beside pyAgrum: all marginals, reading BIF, a table of cases, and EM.
 
-Both sides start from the BIF file. The races on public networks are left out where the public
-data files are absent.
+Both sides start from the BIF file. The races on public networks have one size, and are left out
+where the public data files are absent.
 """
 
 import gzip
 import json
 import math
 import sys
+from dataclasses import replace
 
 import numpy as np
 
@@ -90,11 +91,13 @@ def marginals_race(rng, path):
     return Race(f"All marginals given {len(given)} leaves, {path.stem}", ours, {"pyAgrum": peer})
 
 
+def tiny(rng, scale, folder):
+    for path in public(folder, "alarm", "hepar2", "win95pts") if scale == 1 else ():
+        yield marginals_race(rng, path)
+
+
 def marginals(rng, scale, folder):
-    names = (
-        ("alarm", "hepar2", "win95pts") if scale < 1 else ("pigs", "water", "andes", "pathfinder")
-    )
-    for path in public(folder, *names) if scale <= 1 else ():
+    for path in public(folder, "pigs", "water", "andes", "pathfinder") if scale == 1 else ():
         yield marginals_race(rng, path)
 
 
@@ -104,15 +107,18 @@ def munin(rng, scale, folder):
 
 
 def generated(rng, scale, folder):
+    """At ten times the size pyAgrum is too slow to wait for."""
     for count, window, parents, most_states in ((600, 8, 3, 4), (120, 16, 4, 3)):
         path = drawn(rng, folder, int(count * scale), window, parents, most_states)
-        yield marginals_race(rng, path)
+        race = marginals_race(rng, path)
+        yield race if scale <= 1 else replace(race, peers={})
 
 
 def reading(rng, scale, folder):
     import pyagrum as gum
 
-    for path in public(folder, "pigs", "water", "munin1", "pathfinder") if scale == 1 else ():
+    names = ("pigs", "water", "munin1", "pathfinder") if scale == 1 else ()
+    for path in (drawn(rng, folder, int(600 * scale), 8, 3, 4), *public(folder, *names)):
 
         def ours(path=path):
             return len(read(path).names)
@@ -189,4 +195,4 @@ def em(rng, scale, folder):
     return Race(f"EM, {len(rows)} rows with gaps, 12 variables", ours, {"pyAgrum": peer})
 
 
-RACES = [marginals, munin, generated, reading, whole_process, cases, em]
+RACES = [tiny, marginals, munin, generated, reading, whole_process, cases, em]
