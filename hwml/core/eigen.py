@@ -35,15 +35,21 @@ def leading_eigenpairs(matrix: Matrix, count: int) -> tuple[Vector, Matrix]:
 
 
 def iterate_subspace(
-    times: Callable[[Matrix], Matrix], hints: Matrix, count: int, budget: float
+    times: Callable[[Matrix], Matrix], hints: Matrix, share: float, count: int, budget: float
 ) -> tuple[Vector, Matrix] | None:
     """The leading eigenpairs of a positive semidefinite operator, by subspace iteration.
 
-    It starts near the leading axes of the rows of `hints`. It gives up, with None, as soon as the
-    rate of convergence shows that the operator would be applied to more than `budget` vectors.
+    It starts near the leading axes of `hints`, which are a `share` of the rows whose scatter the
+    operator is. It gives up, with None, as soon as the rate of convergence shows that the operator
+    would be applied to more than `budget` vectors.
     """
     width = 8 * (count // 8 + 1)
-    image = _start(hints, width)
+    squares, image = _start(hints, width)
+    if len(squares) == width:
+        # What stands above the hints' noise grows no faster than the number of rows.
+        widest_gap = 1 + (squares[count - 1] / squares[-1] - 1) / share
+        if np.log(widest_gap) * budget / width < -np.log(RESIDUAL):
+            return None
     for spent in range(width, int(budget), width):
         basis = _orthonormal(image)
         if basis is None:
@@ -62,14 +68,14 @@ def iterate_subspace(
     return None
 
 
-def _start(hints: Matrix, width: int) -> Matrix:
-    """The hints' leading axes, blurred so that no direction which they lack is left out."""
+def _start(hints: Matrix, width: int) -> tuple[Vector, Matrix]:
+    """The hints' leading eigenvalues, and axes blurred so as to leave out no direction."""
     side = hints.shape[1]
     start: Matrix = np.random.default_rng(0).uniform(-0.1, 0.1, (side, width)) / np.sqrt(side)
     squares, mixtures = leading_eigenpairs(hints @ hints.T, min(width, len(hints)))
     clear = squares > 1e-12 * squares[0]
     start[:, : clear.sum()] += hints.T @ (mixtures[:, clear] / np.sqrt(squares[clear]))
-    return start
+    return squares[clear], start
 
 
 def _orthonormal(columns: Matrix) -> Matrix | None:

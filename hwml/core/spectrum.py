@@ -82,7 +82,8 @@ def _by_gram(rows: Rows, dims: int | None, frame: Frame, centre: bool) -> Spectr
     n, (about, scale, _) = rows.shape[0], frame
     matrix = in_memory(rows)
     columns = _CentredColumns(matrix, about.mean, scale)
-    if about.far or (scale != 1).any():
+    copied = about.far or (scale != 1).any()
+    if copied:
         gram = over_rows(columns, lambda block: block.T @ block, fewest=2 * n)
     else:
         gram, along_mean = matrix @ matrix.T, matrix @ about.mean - about.mean @ about.mean / 2
@@ -90,7 +91,10 @@ def _by_gram(rows: Rows, dims: int | None, frame: Frame, centre: bool) -> Spectr
         gram -= along_mean[:, None]
     squares, left, unlisted = _resolve(columns, gram, dims)
     left = left[:, : max(min(dims or n, n - centre), 1)]  # Centring leaves n - 1 axes.
-    axes = np.vstack(over_rows(columns, lambda block: [block @ left]))
+    if copied:
+        axes = np.vstack(over_rows(columns, lambda block: [block @ left]))
+    else:
+        axes = (left.T @ matrix).T - np.outer(about.mean, left.sum(axis=0))
     if squares[axes.shape[1] - 1] > TRUSTED * squares[0]:
         axes /= np.sqrt(squares[: axes.shape[1]])
     else:  # Weak axes carry rounding error along the strong ones, which QR takes out in order.
@@ -117,7 +121,8 @@ def _by_iteration(rows: Rows, dims: int, frame: Frame) -> Spectrum | None:
 
     hints = (pilot_rows(rows) - about.mean) / scale
     # The product of the direct route costs as much as side / 4 vectors, and its solver 200 more.
-    found = iterate_subspace(scatter_times, hints, dims, budget=min(rows.shape) / 4 + 200)
+    budget = min(rows.shape) / 4 + 200
+    found = iterate_subspace(scatter_times, hints, len(hints) / rows.shape[0], dims, budget)
     if found is None or not _trusted(found[0], total):
         return None
     squares, axes = found
