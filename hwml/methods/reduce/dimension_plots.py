@@ -54,7 +54,7 @@ def _falling(axes: Axes, values: Vector, dims: int, label: str) -> None:
         axes.axvline(dims + 0.5, color=ORANGE, linestyle="--", linewidth=1)
         axes.legend()
     axes.set(xlabel="Component", ylabel=label)
-    if len(values) and values[0] > 1000 * np.median(values):
+    if len(values) and values[0] > 30 * np.median(values):
         axes.set_yscale("log")
     else:
         axes.set_ylim(bottom=0)

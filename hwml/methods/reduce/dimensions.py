@@ -9,20 +9,30 @@ CLEAR_GAP = 3.0  # The ratio of neighbouring singular values that makes a knee.
 FLOOR_SHARE = 0.15  # Of the singular values, at least, lie below a knee.
 PERCENTILE_95 = 1.645  # In standard deviations.
 FEW_COLUMNS = 64
+ABSENT = 1e-12  # A share that is rounding error.
 
 
 def knee(spectrum: Spectrum, most: int | None = None) -> int | None:
     """The number of singular values above the last clear gap among the first `most`, if any."""
     rank, width = spectrum.rank, len(spectrum.axes)
     short, long = sorted((spectrum.n - 1, width))
-    if rank < short and rank <= max(short // 2, 2):
-        return rank
     # The smallest values of nearly square noise fall away steeply, and are no sign of anything.
     values = spectrum.values[: rank if long >= 2 * short else min(rank, int(0.8 * short) + 1)]
     gaps = np.flatnonzero(values[:-1] >= CLEAR_GAP * values[1:])
     # Below a knee lies a floor of noise, and not just a few columns that nearly repeat others.
     gaps = gaps[gaps < min(most or width, rank - int(FLOOR_SHARE * rank))]
     return int(gaps[-1]) + 1 if len(gaps) else None
+
+
+def spans_exactly(spectrum: Spectrum, dims: int) -> bool:
+    """Whether the rows have no noise, rather than noise and a few columns made from others.
+
+    The values between `dims` and the zeros must be too few, beside those, to be a floor of noise.
+    """
+    rank = spectrum.rank
+    varying = np.count_nonzero(np.sum(spectrum.axes[:, :rank] ** 2, axis=1) > ABSENT)
+    zeros = min(spectrum.n - 1, int(varying)) - rank
+    return zeros > 0 and rank - dims <= 2 * zeros + 4
 
 
 def parallel_analysis(correlations: Spectrum) -> tuple[int, Vector, Vector]:

@@ -61,3 +61,23 @@ def test_missing_cells_do_not_change_the_count():
     rows = factors(4, 800, 20, 3, 2.0)
     rows[np.random.default_rng(4).random(rows.shape) < 0.2] = np.nan
     assert hwml.run("reduce", rows, method="fa").metrics["dims"] == 3
+
+
+@pytest.mark.parametrize(("n", "width", "dims"), [(200, 4, 3), (300, 10, 9), (20, 100, 15)])
+def test_rows_without_noise_keep_all_that_they_span(n, width, dims):
+    assert hwml.run("reduce", factors(5, n, width, dims, 0)).metrics["dims"] == dims
+
+
+def test_constant_columns_and_copies_are_not_a_lack_of_noise():
+    rows = factors(6, 500, 20, 3, 0.05)
+    padded = np.column_stack([rows, rows[:, :2], np.ones((500, 30))])
+    assert hwml.run("reduce", padded).metrics["dims"] == 3
+
+
+@pytest.mark.parametrize("method", ["pca", "normalized-pca", "fa"])
+@pytest.mark.parametrize("lesser", [0, 2])
+@pytest.mark.parametrize(("n", "width"), [(500, 20), (80, 400)])
+def test_a_dominant_component_neither_hides_others_nor_adds_any(method, lesser, n, width):
+    unequal = factors(7, n, width, 0, 1.0) * np.linspace(0.5, 1.5, width)
+    rows = 20 * factors(8, n, width, 1, 0) + 0.7 * factors(9, n, width, lesser, 0) + unequal
+    assert hwml.run("reduce", rows, method=method).metrics["dims"] == 1 + lesser

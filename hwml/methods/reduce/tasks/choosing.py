@@ -6,7 +6,8 @@ from hwml.core.spectrum import Spectrum, spectrum
 from hwml.data.table import Table
 from hwml.errors import InputError, counted
 from hwml.methods.outcome import Outcome
-from hwml.methods.reduce.dimensions import CLEAR_GAP, knee, parallel_analysis
+from hwml.methods.reduce.dimensions import CLEAR_GAP, knee, parallel_analysis, spans_exactly
+from hwml.methods.reduce.overshadowed import with_overshadowed
 
 
 def decompose(
@@ -30,7 +31,10 @@ def decompose(
 def automatic(
     table: Table, found: Spectrum, of_correlations: bool, most: int | None = None
 ) -> tuple[int, Outcome]:
-    """The spectrum's knee, looked for among the first `most` values, or else parallel analysis."""
+    """The spectrum's knee, looked for among the first `most` values, or else parallel analysis.
+
+    Either gives way to the rank of rows without noise, and to lesser components that it missed.
+    """
     dims, evidence = (1 if found.rank <= 1 else knee(found, most)), {}
     if dims is None:
         correlations = found if of_correlations else spectrum(table.values, standardize=True)
@@ -43,16 +47,26 @@ def automatic(
         edge = range(max(above - 1, 0), min(above + 1, len(values)))
         margins = (f"number {k + 1} is {values[k]:.3f} against {bars[k]:.3f}" for k in edge)
         reason += f" ({', '.join(margins)})"
-    elif dims >= found.rank:
-        reason = "the rows span no more"
-    else:
-        upper, lower = found.values[dims - 1 : dims + 1]
+    elif dims < found.rank:
+        reason = f"{_step(found, dims, of_correlations)}, the knee"
+    if dims >= found.rank or (found.rank <= (most or found.rank) and spans_exactly(found, dims)):
+        dims, evidence, reason = max(found.rank, 1), {}, "the rows span no more"
+    elif (more := with_overshadowed(found, dims, most)) > dims:
         reason = (
-            f"singular value {dims}{' of the standardised table' * of_correlations} is "
-            f"{upper / lower:.3g} times the next ({upper:.4g} against {lower:.4g}), the knee"
+            f"{dims} stand{'s' * (dims == 1)} out of the whole table and {more - dims} more out "
+            f"of what is left; {_step(found, more, of_correlations)}"
         )
+        dims, evidence = more, {}
     choice = Outcome(arrays=evidence, choices=(f"{counted(dims, 'dimension')}: {reason}.",))
     return dims, kept(found, dims, of_correlations) | choice
+
+
+def _step(found: Spectrum, dims: int, of_correlations: bool) -> str:
+    upper, lower = found.values[dims - 1 : dims + 1]
+    return (
+        f"singular value {dims}{' of the standardised table' * of_correlations} is "
+        f"{upper / lower:.3g} times the next ({upper:.4g} against {lower:.4g})"
+    )
 
 
 def kept(found: Spectrum, dims: int, of_correlations: bool) -> Outcome:

@@ -32,13 +32,18 @@ def l1_pca(table: Table, options: RobustOptions) -> Outcome:
     usual = Usual.of(rows)
     fitted, tamed = cache(lambda dims: fit_l1(rows, usual, dims, stopping)), usual.tamed(rows)
     if options.dims == "auto":
-        # The wild cells that taming misses would pass for a knee. A cautious fit shows them up.
+        # The wild cells that taming misses would pass for a knee. Fits show them up, of which
+        # the first has too few dimensions to spend any on them.
         correlations = spectrum(tamed, standardize=True)
         require_span(table, correlations.rank, 1)
-        flat = fitted(max(parallel_analysis(correlations)[0], 1))[1].state.fitted.T
-        errors = rows - usual.median - flat
-        tamed = flat + Usual.of(errors).tamed(errors)
-    found, dims, chosen = decompose(replace(table, values=tamed), options.dims)
+        dims = max(parallel_analysis(correlations)[0], 1)
+        for _ in range(2):
+            flat = fitted(dims)[1].state.fitted.T
+            errors = rows - usual.median - flat
+            mended = replace(table, values=flat + Usual.of(errors).tamed(errors))
+            found, dims, chosen = decompose(mended, "auto")
+    else:
+        found, dims, chosen = decompose(replace(table, values=tamed), options.dims)
     model, fit = fitted(dims)
     chosen |= units_warning(table, column_shares(found, dims))
     outcome = mapped(table, model, options) | Outcome(
