@@ -17,6 +17,8 @@ def listings(outcome: Outcome) -> list[Listing]:
     names = loaded_columns(outcome)
     if names and outcome.arrays["columns_named"] and metrics["dims"] <= MOST_COMPONENTS:
         found += [_loadings(outcome, names)] if len(names) <= MOST_COLUMNS else []
+    if "factor_correlations" in outcome.arrays and metrics["dims"] <= MOST_COMPONENTS:
+        found.append(_factor_variance(outcome))
     if metrics.get("rotation") == "oblimin":
         factors = component_names(outcome)
         rows = zip(factors, outcome.arrays["factor_correlations"].round(3).tolist(), strict=True)
@@ -49,6 +51,16 @@ def _variance(variances: list[float], shares: list[float]) -> Listing:
         share, cumulative = sum(shares[start:end]), sum(shares[:end])
         rows.append([name, sum(variances[start:end]), round(share, 6), round(cumulative, 6)])
     return Listing("Variance", ("component", "variance", "share", "cumulative"), rows)
+
+
+def _factor_variance(outcome: Outcome) -> Listing:
+    """Of the standardised columns. Correlated factors split what they explain jointly."""
+    loadings = outcome.arrays["standardized_loadings"]
+    variances = np.diag(outcome.arrays["factor_correlations"] @ loadings.T @ loadings)
+    shares = variances / np.count_nonzero(loadings.any(axis=1))
+    values = np.array([variances, shares, shares.cumsum()]).round(3).tolist()
+    rows = [[a, *b] for a, b in zip(("variance", "share", "cumulative"), values, strict=True)]
+    return Listing("Variance explained", ["", *component_names(outcome)], rows)
 
 
 def _loadings(outcome: Outcome, names: list[str]) -> Listing:

@@ -41,11 +41,19 @@ def scores(outcome: Outcome) -> Figure:
     if dims == 1:
         points = np.column_stack([index + 1, points])
     scatter_groups(axes, points[:, :2], None if classes is None else classes[index])
-    names = ("Row", "Score") if dims == 1 else ("Score 1", "Score 2")
+    names = ["Row"] * (dims == 1) + _score_names(outcome)
     axes.set(xlabel=names[0], ylabel=names[1])
     if dims > 1 and "residual_variance" in outcome.metrics:  # A map, whose distances are the point.
         axes.set_aspect("equal", adjustable="datalim")
     return figure
+
+
+def _score_names(outcome: Outcome) -> list[str]:
+    kind = "Factor" if outcome.metrics["method"] == "fa" else "Component"
+    kind = "Dimension" if "residual_variance" in outcome.metrics else kind
+    shares = outcome.metrics.get("explained_variance_ratio")
+    notes = ("", "") if shares is None else [f" ({s:.1%} of the variance)" for s in shares[:2]]
+    return [f"{kind} {number}{note}" for number, note in enumerate(notes, 1)]
 
 
 def reconstructions(outcome: Outcome) -> Figure:
@@ -80,7 +88,7 @@ def loadings(outcome: Outcome) -> Figure:
         title += f", after {rotation}"
     figure, (axes,) = panels(title, size=(6.4, float(np.clip(1.4 + len(names) / 4.5, 3.2, 9))))
     label = "Standardised loading" if standardized else "Loading"
-    heat_map(axes, values, names, component_names(outcome), label)
+    heat_map(axes, values, names, component_names(outcome), label, "z.2f")
     axes.set(xlabel=kind.capitalize(), ylabel="Column")
     return figure
 

@@ -52,8 +52,9 @@ def simple_structure(standardized: Matrix, rotation: str, seed: int) -> Matrix:
 
     turn = best_of(attempt, STARTS if len(standardized) <= MOST_COLUMNS else 1).state.position
     turned = standardized @ np.linalg.inv(turn).T
+    variances = np.diag(turn.T @ turn @ turned.T @ turned)
     turn = turn * np.where(turned.sum(axis=0) < 0, -1.0, 1.0)
-    ordered: Matrix = turn[:, np.argsort(-np.sum(turned**2, axis=0))]
+    ordered: Matrix = turn[:, np.argsort(-variances)]
     return ordered
 
 

@@ -7,8 +7,10 @@ from scipy.stats import chi2, multivariate_normal
 from sklearn.decomposition import FactorAnalysis
 
 import hwml
+from hwml.methods.outcome import Outcome
 from hwml.methods.reduce.factor_em import Scatter
 from hwml.methods.reduce.factor_newton import profile
+from hwml.methods.reduce.listings import listings
 
 
 def questionnaire(seed=0, n=300, width=8, dims=2, missing=0.0, noise=1.0):
@@ -161,6 +163,23 @@ def test_a_column_with_one_value_is_refused():
     rows[1:, 4] = np.nan
     with pytest.raises(hwml.InputError, match="column '5' has fewer than two"):
         fa(rows)
+
+
+def test_the_indices_of_fit_follow_from_the_correlations():
+    rows = questionnaire()
+    (n, width), metrics = rows.shape, fa(rows, dims=1, noise="diagonal").metrics
+    bartlett = -(n - 1 - (2 * width + 5) / 6) * np.log(np.linalg.det(np.corrcoef(rows.T)))
+    null, ours = bartlett / (width * (width - 1) / 2), metrics["chi_square"] / metrics["dof"]
+    assert metrics["tli"] == pytest.approx((null - ours) / (null - 1))
+    assert metrics["rmsea"] == pytest.approx(np.sqrt((ours - 1) / (n - 1)))
+
+
+@pytest.mark.parametrize("rotation", ["varimax", "oblimin"])
+def test_the_factors_shares_and_the_uniquenesses_make_the_whole(rotation):
+    result = fa(questionnaire(), noise="diagonal", rotation=rotation)
+    found = listings(Outcome(result.metrics, result.arrays))
+    (cumulative,) = (table.rows[-1][-1] for table in found if table.title == "Variance explained")
+    assert cumulative == pytest.approx(1 - np.mean(result.metrics["uniquenesses"]), abs=5e-4)
 
 
 @pytest.mark.parametrize("missing", [0.0, 0.1])

@@ -5,6 +5,7 @@ import pytest
 from sklearn.decomposition import PCA
 
 import hwml
+from hwml.core.blocks import RUN_CELLS
 from hwml.data.selection import select
 from hwml.data.sheet import Origin, Sheet, numbered
 from hwml.methods.reduce.options import FAMILY
@@ -100,7 +101,7 @@ class BlocksOnly:
 )
 def test_a_tall_table_is_read_only_in_blocks(method):
     rng, chosen = np.random.default_rng(3), FAMILY.methods[method]
-    rows = rng.standard_normal((9000, 2)) @ rng.standard_normal((2, 40))
+    rows = rng.standard_normal((RUN_CELLS // 16, 2)) @ rng.standard_normal((2, 40))
     rows += rng.standard_normal(rows.shape)
     options = chosen.options()
     table = select(Sheet(Origin("x"), numbered(40), False, BlocksOnly(rows)), options)

@@ -1,4 +1,4 @@
-"""How far to trust a fit with diagonal noise: the χ² test, and columns at the boundary."""
+"""How far to trust a fit with diagonal noise: its χ² and indices, and columns at the boundary."""
 
 import math
 
@@ -28,11 +28,23 @@ def chi_square(observed: Observed, best: Factors) -> Outcome:
         return Outcome()
     from scipy.special import chdtrc
 
-    correction = (n - 1 - (2 * width + 5) / 6 - 2 * dims / 3) / n
-    statistic = correction * max(2 * (saturated - best.fit.objective), 0.0)
-    dof = degrees_of_freedom(width, dims)
-    p_value = chdtrc(dof, statistic) if dof else math.nan
-    return Outcome({"chi_square": statistic, "dof": dof, "p_value": p_value})
+    def test(log_likelihood: float, factors: int) -> tuple[float, int]:
+        correction = (n - 1 - (2 * width + 5) / 6 - 2 * factors / 3) / n
+        ratio = max(2 * (saturated - log_likelihood), 0.0)
+        return correction * ratio, degrees_of_freedom(width, factors)
+
+    statistic, dof = test(best.fit.objective, dims)
+    null, null_dof = test(_independent(observed), 0)
+    misfit, null_misfit = statistic / dof - 1 if dof else math.nan, null / null_dof - 1
+    return Outcome(
+        {
+            "chi_square": statistic,
+            "dof": dof,
+            "p_value": chdtrc(dof, statistic) if dof else math.nan,
+            "rmsea": np.sqrt(np.maximum(misfit, 0.0) / (n - 1)),
+            "tli": 1 - misfit / null_misfit if null_misfit > 0 else math.nan,
+        }
+    )
 
 
 def boundary_warning(observed: Observed, best: Factors) -> Outcome:
@@ -44,6 +56,12 @@ def boundary_warning(observed: Observed, best: Factors) -> Outcome:
         "Try fewer --dims, and look for columns that are copies or sums of others."
     )
     return Outcome(warnings=(warning,) * bool(names))
+
+
+def _independent(observed: Observed) -> float:
+    """The greatest log-likelihood with no factors."""
+    moments, columns = observed.moments, observed.columns
+    return float(-moments.count[columns] @ (np.log(math.tau * moments.variance[columns]) + 1) / 2)
 
 
 def _saturated(observed: Observed) -> float | None:

@@ -38,7 +38,7 @@ class Factors:
     def located(self, observed: Observed) -> tuple[FactorModel, Centre]:
         """The canonical model about its own mean, and that mean among the constant columns'."""
         model = replace(self.fit.state.canonical(), mean=self.fit.state.mean + observed.mean)
-        means = observed.means.copy()
+        means = observed.moments.mean.copy()
         means[observed.columns] = model.mean
         return model, Centre(means)
 

@@ -33,7 +33,7 @@ def fa(table: Table, options: FactorOptions) -> Outcome:
     outcome |= both.reported(diagonal=best.noise == "diagonal")
     if best.noise == "diagonal":
         outcome |= chi_square(observed, best) | boundary_warning(observed, best)
-    return observed.left_out | chosen | noise | rotated | outcome | both.standardized()
+    return observed.choices | chosen | noise | rotated | outcome | both.standardized()
 
 
 def ppca(table: Table, options: PpcaOptions) -> Outcome:
@@ -43,7 +43,8 @@ def ppca(table: Table, options: PpcaOptions) -> Outcome:
         found, dims, outcome = choosing.decompose(observed.filled, options.dims)
         best = factor_fits.isotropic(observed, dims, options, random=False, known=known)
         model, centre = best.located(observed)
-        axes, fitted = np.linalg.svd(model.loadings, full_matrices=False).U, best.reported(n)
+        axes = np.linalg.svd(model.loadings, full_matrices=False).U
+        fitted = observed.choices | best.reported(n)
     else:
         found, dims, outcome = choosing.decompose(table, options.dims)
         if known is None:

@@ -5,12 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from hwml.core.moments import column_moments
+from hwml.core.moments import Moments, column_moments
 from hwml.core.rows import MappedRows, in_memory
 from hwml.core.spectrum import Spectrum, spectrum
 from hwml.core.types import Indices, Rows, Vector
 from hwml.data.table import Table
-from hwml.errors import InputError, listed
+from hwml.errors import InputError, counted, listed
 from hwml.methods.outcome import Outcome
 from hwml.methods.reduce.factor_em import Scatter
 from hwml.methods.reduce.linear import scatter_root
@@ -21,12 +21,12 @@ from hwml.methods.reduce.tasks.choosing import require_rows, require_span
 class Observed:
     table: Table  # Its values are those of `columns` alone.
     columns: Indices
-    means: Vector  # Of every column, described or not.
+    moments: Moments  # Of every column, described or not.
     dims: int | str
 
     @property
     def mean(self) -> Vector:
-        return self.means[self.columns]
+        return self.moments.mean[self.columns]
 
     @cached_property
     def filled(self) -> Table:
@@ -58,10 +58,13 @@ class Observed:
         return Scatter(n, scatter_root(self.correlations))
 
     @property
-    def left_out(self) -> Outcome:
+    def choices(self) -> Outcome:
+        """What was done about constant columns and missing cells."""
         constant = np.delete(self.table.columns, self.columns).tolist()
-        choice = f"Left out of the model, as they are constant: {listed(constant)}."
-        return Outcome(choices=(choice,) * bool(constant))
+        missing = int(np.sum(self.table.shape[0] - self.moments.count[self.columns]))
+        left_out = f"Left out of the model, as they are constant: {listed(constant)}."
+        kept = f"Every row is used, with {counted(missing, 'missing cell')} marginalised."
+        return Outcome(choices=(left_out,) * bool(constant) + (kept,) * bool(missing))
 
 
 def observe(table: Table, dims: int | str, *, keep_constant: bool) -> Observed:
@@ -77,4 +80,4 @@ def observe(table: Table, dims: int | str, *, keep_constant: bool) -> Observed:
     if len(columns) < table.shape[1]:
         varying = MappedRows(table.values, lambda x: x[:, columns], (table.shape[0], len(columns)))
         table = replace(table, values=varying)
-    return Observed(table, columns, moments.mean, dims)
+    return Observed(table, columns, moments, dims)
