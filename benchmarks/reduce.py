@@ -2,6 +2,7 @@
 
 import json
 import sys
+from dataclasses import replace
 
 import numpy as np
 
@@ -17,6 +18,11 @@ scores = Isomap(n_neighbors=10, n_components=2).fit_transform(np.load(sys.argv[1
 np.save("peer.npy", scores)
 print(scores.var(axis=0, ddof=1).sum())
 """
+
+
+def at_scale(scale, race):
+    """A race whose peer would take minutes at the large size, where hwml runs alone."""
+    return race if scale <= 1 else replace(race, peers={}, target=None)
 
 
 def factor_race(rng, n, width, dims, target):
@@ -39,7 +45,7 @@ def factor_race(rng, n, width, dims, target):
 
 
 def factors_tall(rng, scale, folder):
-    return factor_race(rng, int(100_000 * scale), 200, 20, 30)
+    return at_scale(scale, factor_race(rng, int(100_000 * scale), 200, 20, 30))
 
 
 def factors_other_shapes(rng, scale, folder):
@@ -75,8 +81,8 @@ def l1_race(rng, n, width, dims):
 
 
 def l1_pca(rng, scale, folder):
-    yield l1_race(rng, max(int(200 * scale), 40), 50, 10)
-    yield l1_race(rng, int(1000 * scale), 12, 3)
+    yield at_scale(scale, l1_race(rng, max(int(200 * scale), 40), 50, 10))
+    yield at_scale(scale, l1_race(rng, int(1000 * scale), 12, 3))
 
 
 def rolled_sheet(rng, n):
@@ -118,7 +124,8 @@ def whole_process(rng, scale, folder):
     def script():
         return float(process(sys.executable, "-c", ISOMAP_SCRIPT, "roll.npy", cwd=folder))
 
-    return Race(f"Isomap {n}×3, whole process", ours, {"scikit-learn script": script})
+    label = f"Isomap {n}×3, whole process"
+    return at_scale(scale, Race(label, ours, {"scikit-learn script": script}))
 
 
 RACES = [factors_tall, factors_other_shapes, l1_pca, isomap, whole_process]
