@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -11,6 +12,8 @@ from hwml.core.memory import require_memory
 from hwml.core.scratch import is_mapped, release
 from hwml.core.threads import in_threads
 from hwml.core.types import Array, Indices, Matrix, Rows
+
+STRETCH = 2**12  # Of a mask, counted as one.
 
 
 @dataclass(frozen=True)
@@ -22,22 +25,61 @@ class MappedRows:
     shape: tuple[int, int]
 
     def __getitem__(self, rows: slice) -> Matrix:
-        return self.function(self.source[rows])
+        wanted = range(self.shape[0])[rows]
+        return self.of(len(wanted), lambda part: self.source[_as_slice(wanted[part])])
+
+    def of(self, count: int, read: Callable[[slice], Matrix]) -> Matrix:
+        """`function` of `count` rows. A source on disk may be far wider, so it is read in parts."""
+        most = max(2 * RUN_CELLS // self.source.shape[1], 1)
+        if count <= most or not on_disk(self):
+            return self.function(read(slice(0, count)))
+        result = np.empty((count, self.shape[1]))
+        for start in range(0, count, most):
+            result[start : start + most] = self.function(read(slice(start, start + most)))
+        return result
+
+
+@dataclass(frozen=True)
+class Positions:
+    """`np.flatnonzero(mask)`, a slice at a time: all of it is eight times the mask's size."""
+
+    mask: Array
+
+    @cached_property
+    def _before(self) -> Indices:
+        """How many positions come before each stretch of the mask, and before its end."""
+        starts = range(0, len(self.mask), STRETCH)
+        return np.cumsum([0, *(np.count_nonzero(self.mask[i : i + STRETCH]) for i in starts)])
+
+    @property
+    def shape(self) -> tuple[int]:
+        return (int(self._before[-1]),)
+
+    def __getitem__(self, rows: slice) -> Array:
+        start, stop, _ = rows.indices(self.shape[0])
+        first, last = np.searchsorted(self._before, [start + 1, stop]) - [1, 0]
+        found: Indices = np.flatnonzero(self.mask[first * STRETCH : last * STRETCH])
+        found += first * STRETCH
+        return found[start - self._before[first] :][: stop - start]
 
 
 @dataclass(frozen=True)
 class SomeRows:
-    """The rows of `source` at the rising positions `index`."""
+    """The rows of `source` at the positions `index`."""
 
     source: Rows
-    index: Indices
+    index: Positions
 
     @property
     def shape(self) -> tuple[int, int]:
-        return len(self.index), self.source.shape[1]
+        return self.index.shape[0], self.source.shape[1]
 
     def __getitem__(self, rows: slice) -> Matrix:
         return take(self.source, self.index[rows])
+
+
+def _as_slice(rows: range) -> slice:
+    return slice(rows.start, rows.stop)
 
 
 def mapped(rows: Rows, function: Callable[[Matrix], Matrix], columns: int) -> Rows:
@@ -47,9 +89,20 @@ def mapped(rows: Rows, function: Callable[[Matrix], Matrix], columns: int) -> Ro
     return MappedRows(rows, function, (rows.shape[0], columns))
 
 
-def subset(rows: Rows, index: Indices) -> Rows:
-    """The rows at the rising positions `index`: at once for an array, on demand otherwise."""
-    return rows[index] if isinstance(rows, np.ndarray) else SomeRows(rows, index)
+def subset(rows: Rows, chosen: Array) -> Rows:
+    """The rows that a mask or rising positions choose: at once for an array, else on demand."""
+    if isinstance(rows, np.ndarray):
+        return rows[chosen]
+    return SomeRows(rows, Positions(as_mask(chosen, rows.shape[0])))
+
+
+def as_mask(chosen: Array, n: int) -> Array:
+    """(n,) which rows a mask or positions choose."""
+    if chosen.dtype == bool:
+        return chosen
+    mask = np.zeros(n, bool)
+    mask[chosen] = True
+    return mask
 
 
 def take(rows: Rows | Array, index: Indices) -> Array:
@@ -57,9 +110,9 @@ def take(rows: Rows | Array, index: Indices) -> Array:
     if isinstance(rows, np.ndarray) and not is_mapped(rows):
         return rows[index]
     if isinstance(rows, MappedRows) and on_disk(rows):
-        return rows.function(take(rows.source, index))
+        return rows.of(len(index), lambda part: take(rows.source, index[part]))
     if isinstance(rows, SomeRows):
-        return take(rows.source, rows.index[index])
+        return take(rows.source, take(rows.index, index))
     order = np.argsort(index, kind="stable")
     rising, taken = index[order], np.empty((len(index), *rows.shape[1:]), rows[0:1].dtype)
     runs = rising // max(RUN_CELLS // math.prod(rows.shape[1:]), 1)

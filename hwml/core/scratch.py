@@ -36,12 +36,17 @@ def spilling(enabled: bool) -> Iterator[None]:
         _spilling.reset(token)
 
 
+def is_large(size: int) -> bool:
+    """Whether a result of this many bytes is worth keeping in a file."""
+    return size > KEPT_IN_MEMORY
+
+
 def per_row(n: int, *shape: int, dtype: DTypeLike = np.float64) -> Array:
     """An array, not yet filled, with an entry for each of n rows."""
     size = n * math.prod(shape) * np.dtype(dtype).itemsize
     if not _spilling.get():
         return np.empty((n, *shape), dtype)
-    if size <= KEPT_IN_MEMORY:
+    if not is_large(size):
         return np.zeros((n, *shape), dtype)  # Blank, like a new file, and so cheap to send.
     import tempfile
 

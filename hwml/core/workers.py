@@ -1,10 +1,13 @@
 """Spreading independent work over other processes, when the user has offered some."""
 
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
+
+from hwml.errors import ComputationError
 
 Item = TypeVar("Item")
 Value = TypeVar("Value")
@@ -51,10 +54,18 @@ class Processes:
         self, work: Callable[..., Value], calls: Iterable[tuple[Any, ...]], ordered: bool
     ) -> Iterator[Value]:
         from joblib import Parallel, delayed
+        from joblib.externals.loky import BrokenProcessPool
 
         order = "generator" if ordered else "generator_unordered"
         parallel = Parallel(self.count, return_as=order, mmap_mode="c")
-        yield from parallel(delayed(work)(*_unshared(arguments)) for arguments in calls)
+        # Stopping early, as on Ctrl-C, is no cause for joblib's advice.
+        warnings.filterwarnings("ignore", r"\d+ tasks ", module="joblib")
+        try:
+            yield from parallel(delayed(work)(*_unshared(arguments)) for arguments in calls)
+        except BrokenProcessPool as error:
+            raise ComputationError(
+                "A worker process died, most likely for lack of memory. Lower --jobs."
+            ) from error
 
 
 _workers: ContextVar[Workers | None] = ContextVar("workers", default=None)

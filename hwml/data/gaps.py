@@ -8,6 +8,8 @@ from hwml.data.sheet import Sheet, as_words
 from hwml.data.table import Table
 from hwml.errors import InputError
 
+HUGE = 1e140  # Sums of the squares of larger numbers may overflow.
+
 
 def missing_counts(table: Table) -> Indices | None:
     """(n,) each row's missing cells, or None if there are none. An infinite cell is an error."""
@@ -19,10 +21,8 @@ def missing_counts(table: Table) -> Indices | None:
             flat = block.ravel(order="K")
             return float(np.dot(flat, flat))
 
-    def count(block: Matrix, gaps: Indices, huge: Indices) -> None:
-        gaps[:] = np.isnan(block).sum(axis=1)
-        beyond = np.abs(block) > 1e140
-        huge[:] = np.where(beyond.any(axis=1), beyond.argmax(axis=1), -1) if beyond.any() else -1
+    def count(block: Matrix, gaps: Indices, huge: Array) -> None:
+        gaps[:], huge[:] = np.isnan(block).sum(axis=1), (np.abs(block) > HUGE).any(axis=1)
 
     values = table.values
     if isinstance(values, np.ndarray) and values.flags.f_contiguous:
@@ -30,13 +30,15 @@ def missing_counts(table: Table) -> Indices | None:
     if isinstance(values, np.ndarray) and values.flags.c_contiguous:
         values = values.reshape(-1, 1)
     # So little is done with a cell that blocks have to be large to repay their handling.
-    if over_rows(values, total, fewest=RUN_CELLS // values.shape[1]) < 1e280:
+    if over_rows(values, total, fewest=RUN_CELLS // values.shape[1]) < HUGE**2:
         return None
-    gaps, huge = np.empty((2, table.shape[0]), np.int32)
+    n, width = table.shape
+    gaps, huge = np.zeros(n, np.min_scalar_type(width)), np.zeros(n, bool)
     over_rows(table.values, count, gaps, huge)
-    if len(rows := np.flatnonzero(huge >= 0)):
-        row, column = int(rows[0]), int(huge[rows[0]])
-        value = table.values[row : row + 1][0, column]
+    if huge.any():
+        row = int(huge.argmax())
+        (cells,) = table.values[row : row + 1]
+        value = cells[column := int(np.argmax(np.abs(cells) > HUGE))]
         raise InputError(
             f"{table.cell(row, column)} is {value:g}, which is too large to compute with. "
             "Correct it, or leave the cell empty to mark it as missing."

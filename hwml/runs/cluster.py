@@ -1,10 +1,12 @@
 """Workers on other machines, reached through a Dask scheduler. hwml itself listens on nothing."""
 
+import asyncio
 import logging
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from concurrent import futures
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -17,7 +19,9 @@ from hwml.runs.identity import code_digest
 Value = TypeVar("Value")
 
 CONNECT_SECONDS = 5
-WORKER_SECONDS = 60  # For the first worker to arrive.
+WORKER_SECONDS = 60  # For a first worker to arrive, or another once all are lost.
+POLL_SECONDS = 1
+AGAIN = "Run again: a sweep goes on from where it was."
 
 
 @dataclass(frozen=True)
@@ -28,20 +32,35 @@ class Cluster:
     def call(
         self, work: Callable[..., Value], calls: Iterable[tuple[Any, ...]], ordered: bool
     ) -> Iterator[Value]:
-        """A few calls for each of the workers' threads are out at a time."""
-        from distributed import wait
+        from distributed import KilledWorker
+        from distributed.comm import CommClosedError
 
+        try:
+            yield from self._results(work, calls, ordered)
+        except KilledWorker:
+            raise ComputationError(
+                "Every worker that took one task died. Give them more memory."
+            ) from None
+        except Exception as error:  # Which one depends on the moment at which the scheduler went.
+            lost = isinstance(error, CommClosedError | futures.CancelledError)
+            if lost or self.client.status != "running":
+                raise ComputationError(f"The scheduler was lost. {AGAIN}") from error
+            if type(error) is ConnectionError:
+                raise InputError(str(error)) from None
+            raise
+
+    def _results(
+        self, work: Callable[..., Value], calls: Iterable[tuple[Any, ...]], ordered: bool
+    ) -> Iterator[Value]:
+        """A few calls for each of the workers' threads are out at a time."""
         window = 3 * max(sum(self.client.nthreads().values()), 1)
         function, sent = self._submit(None, work), (None, None)
         pending: deque[Any] = deque()
 
         def next_result() -> Value:
-            finished = pending[0]
-            if not ordered:
-                with self.client.as_current():
-                    finished = next(iter(wait(list(pending), return_when="FIRST_COMPLETED").done))
+            value: Value
+            finished, value = self._first([pending[0]] if ordered else list(pending))
             pending.remove(finished)
-            value: Value = _result(finished)
             return value
 
         for arguments in calls:
@@ -54,6 +73,24 @@ class Cluster:
                 yield next_result()
         while pending:
             yield next_result()
+
+    def _first(self, tasks: list[Any]) -> tuple[Any, Any]:
+        """The first task to finish, and its result. With no worker, Dask would wait forever."""
+        from distributed import wait
+
+        async def first() -> tuple[Any, Any]:
+            with self.client.as_current():
+                finished = (await wait(tasks, return_when="FIRST_COMPLETED")).done.pop()
+            return finished, await finished
+
+        answer = asyncio.run_coroutine_threadsafe(first(), self.client.loop.asyncio_loop)
+        try:
+            while not futures.wait([answer], POLL_SECONDS).done:
+                if not _has_worker(self.client):
+                    raise ComputationError(f"All the workers were lost. {AGAIN}")
+            return answer.result()
+        finally:
+            answer.cancel()
 
     def _submit(self, function: Any, payload: object, shared: Any = None) -> Any:
         """`function` on the payload's arguments; without one, the payload itself, on a worker.
@@ -76,7 +113,8 @@ def connected(address: str) -> Iterator[Cluster]:
         raise InputError(
             "--scheduler needs Dask. Install hwml with its cluster extra: pip install '.[cluster]'"
         ) from None
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    for name in ("distributed", "distributed.client"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError):
@@ -85,34 +123,22 @@ def connected(address: str) -> Iterator[Cluster]:
             "and that `dask scheduler` is running there."
         ) from None
     with client:
-        try:
-            with progress("Waiting for a worker", None):
-                client.wait_for_workers(1, timeout=WORKER_SECONDS)
-        except TimeoutError:
+        if not _has_worker(client):
             raise InputError(
                 f"The scheduler at {address} has no workers. Start one with `dask worker ADDRESS`."
-            ) from None
+            )
         for worker, problem in client.run(_version_check()).items():
             if problem:
                 raise InputError(f"The worker at {worker} {problem}")
         yield Cluster(client)
 
 
-def _result(future: Any) -> Any:
-    from concurrent.futures import CancelledError
-
-    from distributed import KilledWorker
-
-    try:
-        return future.result()
-    except KilledWorker:
-        raise ComputationError(
-            "Every worker that took one task died. Give them more memory."
-        ) from None
-    except ConnectionError as error:
-        raise InputError(str(error)) from None
-    except CancelledError:
-        raise ComputationError("The scheduler was lost. Run again to go on from here.") from None
+def _has_worker(client: Any) -> bool:
+    """Whether there is a worker, or one comes in time."""
+    if not client.nthreads():
+        with suppress(TimeoutError), progress("Waiting for a worker", None):
+            client.wait_for_workers(1, timeout=WORKER_SECONDS)
+    return bool(client.nthreads())
 
 
 # The two functions that run on workers are closures, which travel by value. So they also run

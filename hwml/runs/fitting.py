@@ -59,10 +59,8 @@ def for_table(table: Table, outcome: Outcome) -> Outcome:
 
 def _with_heldout(fitted: Outcome, scored: Outcome, training: Table, heldout: Table) -> Outcome:
     """Per-row results for both kinds of row, in input order, and the `heldout_` metrics."""
-    held = np.zeros(training.shape[0] + heldout.shape[0], dtype=bool)
-    held[np.searchsorted(training.positions, heldout.positions) + np.arange(heldout.shape[0])] = (
-        True
-    )
+    assert training.used is not None and heldout.used is not None
+    held = heldout.used[training.used | heldout.used]
 
     def interleaved(name: str) -> Array:
         first, second = fitted.rows[name], scored.rows[name]

@@ -9,7 +9,7 @@ import h5py
 import numpy as np
 
 from hwml.core.blocks import blocks
-from hwml.core.scratch import KEPT_IN_MEMORY, mapped_array, release
+from hwml.core.scratch import is_large, mapped_array, release
 from hwml.core.types import Array
 from hwml.errors import InputError
 from hwml.methods.outcome import Outcome
@@ -26,16 +26,22 @@ def write_outcome(outcome: Outcome, folder: Path) -> None:
         store.attrs["per_row"] = json.dumps(list(outcome.rows))
         store.attrs["files"] = json.dumps(list(outcome.files))
         for name, array in (outcome.arrays | outcome.rows).items():
-            array = np.asarray(array)
-            if array.dtype.kind in "UTO":
-                store.create_dataset(name, data=array.astype(object), dtype=h5py.string_dtype())
-            elif array.nbytes <= KEPT_IN_MEMORY:
-                store.create_dataset(name, data=array)
-            else:
-                dataset = store.create_dataset(name, array.shape, array.dtype)
-                for part in blocks(len(array), array[0].size // 8):
-                    dataset[part] = array[part]
-                    release(array[part])
+            _write_array(store, name, np.asarray(array))
+
+
+def _write_array(store: Any, name: str, array: Array) -> None:
+    """Words go a block at a time too, since each passes through a Python object."""
+    words = array.dtype.kind in "UTO"
+    dataset = store.create_dataset(name, array.shape, h5py.string_dtype() if words else array.dtype)
+    for part in _parts(array):
+        dataset[part] = array[part].astype(object) if words else array[part]
+        release(array[part])
+
+
+def _parts(array: Any) -> list[Any]:
+    if array.size < 2:
+        return [...]
+    return blocks(len(array), array.size // len(array))
 
 
 def read_metrics(folder: Path) -> dict[str, Any]:
@@ -63,8 +69,9 @@ def read_outcome(folder: Path) -> Outcome:
 def _array(dataset: Any, descriptor: int) -> Array:
     """A large array stays in the file, read-only."""
     if h5py.check_string_dtype(dataset.dtype):
-        return np.asarray(dataset.asstr()[()]).astype(str)
-    if dataset.nbytes > KEPT_IN_MEMORY and (offset := dataset.id.get_offset()):
+        parts = [np.asarray(dataset.asstr()[part]).astype(str) for part in _parts(dataset)]
+        return parts[0] if len(parts) == 1 else np.concatenate(parts)
+    if is_large(dataset.nbytes) and (offset := dataset.id.get_offset()):
         return mapped_array(descriptor, dataset.shape, dataset.dtype, offset, mmap.ACCESS_READ)
     return np.asarray(dataset[()])
 

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from hwml.core.progress import progress
+from hwml.core.scratch import is_mapped
 from hwml.core.workers import Here, Shared, workers
+from hwml.data.readers.on_disk import LostFileError
 from hwml.errors import ComputationError, InputError
 from hwml.methods.outcome import Outcome
 from hwml.methods.registry import Family
@@ -23,12 +25,17 @@ class Failure:
     bad_input: bool
 
 
+Attempt = tuple[int, Entry, Outcome | None]
+"""A trial's position, its entry, and its outcome if that is to be had."""
+
+
 def run_sweep(
     experiment: Experiment, inputs: Inputs, journal: Journal | None
 ) -> tuple[Trial, Outcome]:
     """The winner and its outcome, whose metrics also list every trial.
 
     Only the best outcome so far is held, so memory does not grow with the number of trials.
+    A winner whose outcome is not at hand is fitted again.
     """
     trials = experiment.trials
     entries = journal.entries() if journal else {}
@@ -37,15 +44,15 @@ def run_sweep(
     leader = min(entries, key=lambda index: ranking.key(entries[index], index), default=None)
     best: Outcome | None = None
     with progress("Trials", len(pending)) as advance:
-        for index, result in _results(experiment, pending, inputs):
-            entries[index] = entry = _entry(trials[index], result)
-            if isinstance(result, Outcome):
+        for index, entry, outcome in _attempts(experiment, pending, inputs):
+            entries[index] = entry
+            if "error" not in entry:
                 key = ranking.key(entry, index)
                 leads = leader is None or key < ranking.key(entries[leader], leader)
                 if journal:
-                    journal.add(index, entry, result if leads else None)
+                    journal.add(index, entry, outcome if leads else None)
                 if leads:
-                    leader, best = index, result
+                    leader, best = index, outcome
                 if "method" not in experiment.axes and len(entries) == 1:
                     ranking.require_metric([entry])
             advance(1)
@@ -61,9 +68,7 @@ def run_sweep(
     return trial, ranking.concluded(best, ordered, leader)
 
 
-def _results(
-    experiment: Experiment, pending: list[int], inputs: Inputs
-) -> Iterator[tuple[int, Outcome | Failure]]:
+def _attempts(experiment: Experiment, pending: list[int], inputs: Inputs) -> Iterator[Attempt]:
     """Each pending trial's result as it comes. Trials that share an input are run together."""
 
     def sharing(index: int) -> str:
@@ -79,19 +84,27 @@ def _results(
                 data = Failure(str(error), bad_input=True)
             yield index, experiment.family, trial, Shared(data)
 
-    return (workers() if len(pending) > 1 else Here()).call(attempt, calls(), ordered=False)
+    chosen = workers() if len(pending) > 1 else Here()
+    work = _attempt if isinstance(chosen, Here) else _attempt_elsewhere
+    return chosen.call(work, calls(), ordered=False)
 
 
-def attempt(index: int, family: Family, trial: Trial, data: Any) -> tuple[int, Outcome | Failure]:
-    """A trial's outcome or, so that the others go on, why there is none."""
-    try:
-        return index, data if isinstance(data, Failure) else run_trial(family, trial, data)
-    except Exception as error:
-        return index, Failure(str(error) or type(error).__name__, isinstance(error, InputError))
+def _attempt(index: int, family: Family, trial: Trial, data: Any) -> Attempt:
+    """A trial that fails says why in its entry, so that the others go on."""
+    entry: Entry = {"options": trial.label(), "metrics": {}}
+    if not isinstance(failure := data, Failure):
+        try:
+            outcome = run_trial(family, trial, data)
+        except LostFileError:
+            raise
+        except Exception as error:
+            failure = Failure(str(error) or type(error).__name__, isinstance(error, InputError))
+        else:
+            return index, entry | {"metrics": reported(outcome)}, outcome
+    return index, entry | {"error": failure.message, "bad_input": failure.bad_input}, None
 
 
-def _entry(trial: Trial, result: Outcome | Failure) -> Entry:
-    if isinstance(result, Outcome):
-        return {"options": trial.label(), "metrics": reported(result)}
-    failure = {"error": result.message, "bad_input": result.bad_input}
-    return {"options": trial.label(), "metrics": {}} | failure
+def _attempt_elsewhere(index: int, family: Family, trial: Trial, data: Any) -> Attempt:
+    """Per-row results that had to be kept on disk are too large to send back."""
+    index, entry, outcome = _attempt(index, family, trial, data)
+    return index, entry, None if outcome and any(map(is_mapped, outcome.rows.values())) else outcome

@@ -17,7 +17,9 @@ import hwml
 from hwml.core import blocks
 from hwml.core.workers import using
 from hwml.data.readers import read_sheet
-from hwml.runs import cluster, sweep
+from hwml.errors import ComputationError
+from hwml.runs import cluster
+from hwml.runs.ranking import Ranking
 from tests.support import ROOT, cli
 
 LOCAL = ["--host", "127.0.0.1", "--no-dashboard"]
@@ -76,21 +78,51 @@ def assert_alike(one, other):
     assert rounded == other
 
 
+def after_trials(count, action, monkeypatch):
+    """Do `action` once this many trials have come back. Returns the trials that have."""
+    key, seen = Ranking.key, set()
+
+    def watched(ranking, entry, index):
+        if index not in seen and len(seen) == count - 1:
+            action()
+        seen.add(index)
+        return key(ranking, entry, index)
+
+    monkeypatch.setattr(Ranking, "key", watched)
+    return seen
+
+
+SEEDS = {"method": "gmm", "k": 3, "sweep": {"seed": list(range(24))}}
+
+
 def test_a_sweep_equals_the_serial_one_though_a_worker_is_killed(scheduler, blobs, monkeypatch):
-    options = {"method": "gmm", "k": 3, "sweep": {"seed": list(range(24))}}
-    serial, entry, seen = hwml.run("cluster", blobs[:600], **options), sweep._entry, []
+    serial = hwml.run("cluster", blobs[:600], **SEEDS)
     with third_worker(scheduler) as doomed:
-
-        def killing(*arguments):
-            seen.append(doomed.poll())
-            if len(seen) == 3:
-                doomed.kill()
-            return entry(*arguments)
-
-        monkeypatch.setattr(sweep, "_entry", killing)
-        spread = hwml.run("cluster", blobs[:600], scheduler=scheduler.scheduler.address, **options)
-    assert (seen[0], doomed.poll(), len(seen)) == (None, -9, 24)
+        seen = after_trials(3, doomed.kill, monkeypatch)
+        spread = hwml.run("cluster", blobs[:600], scheduler=scheduler.scheduler.address, **SEEDS)
+        assert (doomed.poll(), len(seen)) == (-9, 24)
     assert_alike(spread.metrics["trials"], serial.metrics["trials"])
+
+
+def test_losing_every_worker_or_the_scheduler_ends_the_run(blobs, monkeypatch):
+    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 1)
+    with ExitStack() as running:
+        head = running.enter_context(
+            dask("scheduler", "--port", 0, "--scheduler-file", Path("s").resolve())
+        )
+        with Client(scheduler_file="s", set_as_default=False) as client:
+            address = client.scheduler.address
+        for lost in ("workers were", "scheduler was"):
+            only = running.enter_context(worker(address))
+
+            def kill(doomed=only if "workers" in lost else head):
+                patch.setattr(cluster, "WORKER_SECONDS", 0.2)
+                doomed.kill()
+
+            with monkeypatch.context() as patch:
+                after_trials(1, kill, patch)
+                with pytest.raises(ComputationError, match=f"{lost} lost"):
+                    hwml.run("reduce", blobs, sweep=SEEDS["sweep"], scheduler=address)
 
 
 @pytest.mark.parametrize(

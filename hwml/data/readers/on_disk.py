@@ -20,6 +20,10 @@ from hwml.errors import InputError
 MOST_IN_MEMORY = 2**28  # Bytes, as float64. A larger matrix stays on disk.
 
 
+class LostFileError(InputError):
+    """The file is not as it was first read, which is the fault of no trial that needs it."""
+
+
 def stays_on_disk(cells: int) -> bool:
     return 8 * cells > MOST_IN_MEMORY
 
@@ -39,13 +43,15 @@ class Source:
         try:
             file = FileIO(self.path)
         except OSError as error:
-            raise InputError(
+            raise LostFileError(
                 f"{self.path} cannot be opened here ({error.strerror}). It is read in blocks, so "
                 "it must stay in place, and every worker must see it under that path."
             ) from None
         if _stamp(os.fstat(file.fileno())) != self.stamp:
             file.close()
-            raise InputError(f"{self.path} changed, or differs on a worker, while it was in use.")
+            raise LostFileError(
+                f"{self.path} changed, or differs on a worker, while it was in use."
+            )
         return file
 
 

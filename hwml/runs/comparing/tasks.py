@@ -1,12 +1,14 @@
 """The options that differ between runs, their metrics, and the distance between their arrays."""
 
+import math
 from itertools import combinations
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from hwml.core.types import Array
+from hwml.core.blocks import over_rows
+from hwml.core.types import Array, Matrix
 from hwml.errors import InputError, suggestion
 from hwml.methods.outcome import Outcome
 from hwml.runs.comparing.options import CompareOptions
@@ -70,7 +72,7 @@ def _array(folder: Path, name: str) -> Array:
     arrays = {k: v for k, v in (outcome.arrays | outcome.rows).items() if v.dtype.kind in "biuf"}
     if name not in arrays:
         raise InputError(f"{folder} has no array of numbers '{name}'. {suggestion(name, arrays)}")
-    return arrays[name].astype(float)
+    return arrays[name]
 
 
 def _distance(arrays: dict[str, Array], one: str, other: str, aligned: bool) -> float:
@@ -81,6 +83,12 @@ def _distance(arrays: dict[str, Array], one: str, other: str, aligned: bool) -> 
             f"The array has shape {first.shape} in {one} but {second.shape} in {other}, so they "
             "have no distance."
         )
-    if aligned:
-        second = second * np.where(np.sum(first * second, axis=0) < 0, -1, 1)
-    return float(np.linalg.norm(first - second))
+    shape = len(np.atleast_1d(first)), math.prod(first.shape[1:])
+    alike, turned = over_rows(first.reshape(shape), _squared_gaps, second.reshape(shape))
+    return math.sqrt(np.sum(np.minimum(alike, turned) if aligned else alike))
+
+
+def _squared_gaps(first: Matrix, second: Matrix) -> Matrix:
+    """(2, columns) each column's squared distance from the other's, and from its negative."""
+    first = first.astype(float)
+    return np.array([np.square(gaps).sum(axis=0) for gaps in (first - second, first + second)])
