@@ -1,6 +1,7 @@
 """Parameters with ranges, and the change of variables that frees them."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,6 +11,7 @@ from hwml.core.types import Array, Vector
 from hwml.methods.mcmc.metropolis import LogDensity
 
 FAR = 1e6  # Measuring from an end this far off would round away the digits of a value near 0.
+LARGEST_LOG = 700
 ROUNDING_STEPS = 1000  # A value so few floats from an end cannot be told from it.
 
 
@@ -30,10 +32,9 @@ class Range:
         """The parameter for any real number, and the log of that map's derivative."""
         if self.loose:
             return free, 0.0
-        if self.high == math.inf:
-            return self.low + math.exp(min(free, 700)), free
-        if self.low == -math.inf:
-            return self.high - math.exp(min(free, 700)), free
+        if math.inf in (self.high, -self.low):
+            gap = math.exp(free) if free < LARGEST_LOG else math.inf
+            return self.low + gap if self.high == math.inf else self.high - gap, free
         # The logistic function, measured from the nearer end to keep its digits.
         odds = math.exp(-abs(free))
         gap = (self.high - self.low) * odds / (1 + odds)
@@ -92,16 +93,17 @@ def walled(log_density: LogDensity, bounds: Bounds) -> LogDensity:
 
 def bounded(free: Array, bounds: Bounds) -> Array:
     """The parameters for (..., d) free numbers."""
-    points = free.copy() if bounds else free
-    for bound in bounds:
-        column = points[..., bound.index]
-        column.flat[:] = [bound.value(number)[0] for number in column.ravel().tolist()]
-    return points
+    return _each(free, bounds, lambda bound, number: bound.value(number)[0])
 
 
-def unbounded(point: Vector, bounds: Bounds) -> Vector:
-    """The free numbers for one point."""
-    free = point.copy()
+def unbounded(points: Array, bounds: Bounds) -> Array:
+    """The free numbers for (..., d) parameters."""
+    return _each(points, bounds, Range.free)
+
+
+def _each(numbers: Array, bounds: Bounds, change: Callable[[Range, float], float]) -> Array:
+    changed = numbers.copy() if bounds else numbers
     for bound in bounds:
-        free[bound.index] = bound.free(point[bound.index])
-    return free
+        column = changed[..., bound.index]
+        column.flat[:] = [change(bound, number) for number in column.ravel().tolist()]
+    return changed

@@ -36,7 +36,7 @@ def start_from_rows(model: Mixture, sd: Vector, rng: Generator) -> Vector:
         return advance(small, state, PILOT_SWEEPS, rng)[0]
 
     ends = [pilot() for _ in range(PILOTS)]
-    return max(ends, key=lambda state: responsibilities(small, state[None])[1])
+    return max(ends, key=lambda state: responsibilities(rows, state[None], model.k)[1].sum())
 
 
 def relabelled(paths: Array, k: int) -> Array:

@@ -1,25 +1,28 @@
 """The tasks that sample a density: `mh` and `tempering`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
 from hwml.core.types import Array
 from hwml.data.sheet import Sheet
-from hwml.errors import InputError
+from hwml.errors import InputError, counted
 from hwml.methods.mcmc import tempering as ladders
 from hwml.methods.mcmc.bounds import walled
 from hwml.methods.mcmc.density_file import user_code
 from hwml.methods.mcmc.metropolis import Walker, advance, burn_in, two_modes
+from hwml.methods.mcmc.modes import Mode
 from hwml.methods.mcmc.options import MetropolisOptions, TemperingOptions
 from hwml.methods.mcmc.parameters import described, one_each
-from hwml.methods.mcmc.sampling import Sampled, Sampler, sample, streams
-from hwml.methods.mcmc.scouts import missed_mode, rival_modes
+from hwml.methods.mcmc.sampling import Sampled, Sampler, in_turn, sample, streams
+from hwml.methods.mcmc.scouts import heaviest_modes, missed_mode
 from hwml.methods.mcmc.summary import distrusted, length_of, sampled_outcome
 from hwml.methods.mcmc.target import Target, target_of, walkers
-from hwml.methods.mcmc.tuning import MOST_ROUNDS, SWEEPS, approach, tune
+from hwml.methods.mcmc.tuning import MOST_ROUNDS, SWEEPS, approach, best_scale, tune
 from hwml.methods.outcome import Outcome
 
 CURVE_POINTS = 400
@@ -39,8 +42,10 @@ def metropolis(sheet: Sheet | None, options: MetropolisOptions) -> Outcome:
             f"Give at least {FEWEST_TO_TUNE}, or a --step."
         )
     factor = np.eye(d) if tuned else np.diag(one_each(options.step, d, "--step"))
-    burn = partial(tune if tuned else burn_in, target.log_density)
-    sampler = Sampler(burn, partial(advance, target.log_density), target.across, target.reported, d)
+    log_density = target.log_density
+    burn = in_turn(partial(tune, log_density)) if tuned else partial(burn_in, log_density)
+    move = partial(advance, log_density)
+    sampler = Sampler(burn, move, target.across, target.reported, d, together=target.together)
     sampled = sample(sampler, walkers(target, options, rngs, factor), rngs, length)
     proposals = options.chains * sampled.draws.shape[1]
     note = "Each chain tuned its proposal's scale and shape during burn-in, and then kept them."
@@ -50,11 +55,13 @@ def metropolis(sheet: Sheet | None, options: MetropolisOptions) -> Outcome:
         choices=(note,) * tuned,
     )
     remedy = "Try --method tempering" if tuned else "Leave out --step, or try --method tempering"
+    last = replace(sampled.states[0], factor=sampled.states[0].factor / best_scale(d))
+    scouts = tuned and not options.start
     return (
         target.read
         | own
         | sampled_outcome(sampled, target.names, length, f"{remedy}.")
-        | (_scouted(target, sampled, rngs[0]) if tuned and not options.start else Outcome())
+        | (_scouted(target, sampled, last, rngs[0], remedy) if scouts else Outcome())
         | _piled_up(target, sampled.draws)
         | _undefined(sum(walker.undefined for walker in sampled.states) / proposals)
         | _curve(target, sampled.draws)
@@ -66,14 +73,15 @@ def tempering(sheet: Sheet | None, options: TemperingOptions) -> Outcome:
     target = target_of(sheet, options, free=True)
     d, rngs = len(target.names), streams(options.seed, options.chains)
     length = length_of(options, burn_in=500 + 500 * d, draws=1000 + 1000 * d)
-    modes = _nearest_modes(target, walkers(target, options, rngs, np.eye(d)), rngs)
-    peaks = np.array([mode.point for mode in modes] + rival_modes(target, modes, 1.0, rngs[0]))
-    target.reported(peaks[None])  # Refuses a density that rises for ever.
-    frame = ladders.frame_around(peaks, [mode.factor for mode in modes], options.reach)
+    climbed = _nearest_modes(target, walkers(target, options, rngs, np.eye(d)), rngs)
+    target.reported(np.array([[one.point for one in climbed]]))  # Refuses an endless rise.
+    modes = heaviest_modes(target, climbed, rngs[0])
+    frame = ladders.frame_around(modes, options.reach)
     rungs = frame.rungs if options.temperatures == "auto" else options.temperatures
-    burn, move = (partial(f, target.log_density, frame) for f in (ladders.tune, ladders.advance))
-    sampler = Sampler(burn, move, target.across, target.reported, d)
-    sampled = sample(sampler, [ladders.ladder_at(m, frame, rungs) for m in modes], rngs, length)
+    burn = in_turn(partial(ladders.tune, target.log_density, frame))
+    move = in_turn(partial(ladders.advance, target.log_density, frame))
+    starts = [ladders.ladder_at(modes[c % len(modes)], frame, rungs) for c in range(len(rngs))]
+    sampled = sample(Sampler(burn, move, target.across, target.reported, d), starts, rngs, length)
     ended, sweeps = sampled.states, options.chains * sampled.draws.shape[1]
     swap_rates = np.sum([ladder.swapped for ladder in ended], axis=0) / sweeps
     note = (
@@ -85,23 +93,37 @@ def tempering(sheet: Sheet | None, options: TemperingOptions) -> Outcome:
         "temperatures": rungs,
         "swap_rates": swap_rates,
     }
-    own = Outcome(metrics, {"betas": np.array([one.betas for one in ended])}, choices=(note,))
+    choices = _searched(modes), note
+    own = Outcome(metrics, {"betas": np.array([one.betas for one in ended])}, choices=choices)
     return (
         target.read
         | own
         | sampled_outcome(sampled, target.names, length, "Raise --temperatures and --burn-in.")
+        | _scouted(target, sampled, climbed[0], rngs[0], "Raise --reach")
         | _piled_up(target, sampled.draws)
         | _undefined(sum(ladder.undefined for ladder in ended) / sweeps)
         | _curve(target, sampled.draws)
     )
 
 
-def _scouted(target: Target, sampled: Sampled[Walker], rng: Generator) -> Outcome:
-    if not sampled.diagnostics.converged or (mode := missed_mode(target, sampled, rng)) is None:
+def _searched(modes: Sequence[Mode]) -> str:
+    jumps = ", which the chains jump between" * (len(modes) > 1)
+    return (
+        f"A search out to a billion widths found {counted(len(modes), 'peak')}{jumps}. No search "
+        "can rule out a narrow peak that the density shows no sign of from afar."
+    )
+
+
+def _scouted(
+    target: Target, sampled: Sampled[Any], known: Walker, rng: Generator, remedy: str
+) -> Outcome:
+    if not sampled.diagnostics.converged:
+        return Outcome()
+    if (mode := missed_mode(target, known, sampled.draws, rng)) is None:
         return Outcome()
     return distrusted(
         f"The chains agree, but all missed another mode near {described(target.names, mode)}. "
-        "Try --method tempering, or rule it out with --bounds."
+        f"{remedy}, or rule it out with --bounds."
     )
 
 

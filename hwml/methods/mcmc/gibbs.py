@@ -11,7 +11,7 @@ import numpy as np
 from numpy.random import Generator
 
 from hwml.core.compiled import inlined, kernel
-from hwml.core.types import Array, Indices, Matrix, Vector
+from hwml.core.types import Array, Matrix, Vector
 
 CLEAR_LEAD = 7.0  # In log odds.
 # Each sd² ~ InverseGamma(shape, rate): one row's worth, on columns of variance 1.
@@ -28,8 +28,12 @@ class Mixture(NamedTuple):
 
     @property
     def work(self) -> int:
-        """The simple steps in one sweep."""
-        return self.k * (2 * self.rows.size + 6 * len(self.rows))
+        return _work(self.rows, self.k)
+
+
+def _work(rows: Matrix, k: int) -> int:
+    """The simple steps in one sweep."""
+    return k * (2 * rows.size + 6 * len(rows))
 
 
 def pack(centres: Matrix, sd: Vector, weights: Vector) -> Vector:
@@ -50,19 +54,18 @@ def advance(model: Mixture, state: Vector, steps: int, rng: Generator) -> tuple[
     return path[-1].copy(), path
 
 
-def responsibilities(model: Mixture, states: Matrix) -> tuple[Matrix, float]:
-    """Each row's (k,) probabilities and the log-likelihood up to a constant, averaged on states."""
-    total = np.zeros((len(model.rows), model.k))
-    add = _add_responsibilities.sized(len(states) * model.work)
-    fits = [add(model.rows, *state, total) for state in zip(*unpack(states, model.k), strict=True)]
-    return total / len(states), float(np.mean(fits))
+def responsibilities(rows: Matrix, states: Matrix, k: int) -> tuple[Matrix, Vector]:
+    """Averaged over the states: each row's (k,) probabilities, and its density up to a constant.
 
-
-def assignments(model: Mixture, state: Vector, rng: Generator) -> Indices:
-    """The components that a sweep from this state draws for the rows."""
-    running = np.cumsum(responsibilities(model, state[None])[0], axis=1)[:, :-1]
-    drawn: Indices = (running < rng.random((len(running), 1))).sum(axis=1)
-    return drawn
+    The densities are returned as logarithms.
+    """
+    total, log_densities = np.zeros((len(rows), k)), np.empty((len(states), len(rows)))
+    add = _add_responsibilities.sized(len(states) * _work(rows, k))
+    for centres, sd, weights, own in zip(*unpack(states, k), log_densities, strict=True):
+        add(rows, centres, sd, weights, total, own)
+    log_densities -= (highest := log_densities.max(axis=0))
+    densities = np.exp(log_densities, out=log_densities).mean(axis=0)
+    return total / len(states), highest + np.log(densities)
 
 
 @kernel
@@ -168,14 +171,13 @@ def _draw_parameters(
 
 @kernel
 def _add_responsibilities(
-    rows: Matrix, centres: Matrix, sd: Vector, weights: Vector, added: Matrix
-) -> float:
+    rows: Matrix, centres: Matrix, sd: Vector, weights: Vector, added: Matrix, log_densities: Vector
+) -> None:
     odds, inverse_sd, log_weights = np.empty(len(weights)), 1 / sd, np.log(weights)
-    log_likelihood = -len(rows) * float(np.log(sd).sum())
+    log_volume = np.log(sd).sum()
     for i in range(len(rows)):
         highest = odds[_log_odds(rows, i, centres, inverse_sd, log_weights, odds)[0]]
         total = _exponentiate(odds, highest)
-        log_likelihood += highest + math.log(total)
+        log_densities[i] = highest + math.log(total) - log_volume
         for c in range(len(odds)):
             added[i, c] += odds[c] / total
-    return log_likelihood

@@ -5,24 +5,23 @@ from functools import partial
 
 import numpy as np
 
-from hwml.core.agreement import adjusted_rand, contingency
 from hwml.core.memory import require_memory
 from hwml.core.moments import Moments, column_moments
 from hwml.core.rows import in_memory
 from hwml.core.threads import in_threads
-from hwml.core.types import Array, Matrix, Vector
+from hwml.core.types import Array, Vector
 from hwml.data.table import Table
 from hwml.errors import InputError, counted
 from hwml.methods.mcmc.components import relabelled, start_from_prior, start_from_rows
-from hwml.methods.mcmc.gibbs import Mixture, advance, assignments, responsibilities
+from hwml.methods.mcmc.gibbs import Mixture, advance
+from hwml.methods.mcmc.membership import apply
 from hwml.methods.mcmc.options import GibbsOptions
 from hwml.methods.mcmc.parameters import one_each
-from hwml.methods.mcmc.sampling import Sampler, sample, streams
+from hwml.methods.mcmc.sampling import Sampler, in_turn, sample, streams
 from hwml.methods.mcmc.summary import length_of, sampled_outcome
 from hwml.methods.outcome import Outcome
 
 STRIDE_WORK = 10**9  # Simple steps between two reports of progress: about half a second.
-AVERAGED_DRAWS = 200  # For the responsibilities.
 MOST_COMPONENTS = 100
 
 
@@ -39,12 +38,6 @@ class Units:
         parameters: Array = (states * self.scale + self.offset)[..., self.learned]
         return parameters
 
-    def states(self, parameters: Matrix, fixed: Vector) -> Matrix:
-        states = np.tile(fixed, (len(parameters), 1))
-        offset, scale = self.offset[self.learned], self.scale[self.learned]
-        states[:, self.learned] = (parameters - offset) / scale
-        return states
-
 
 def gibbs(table: Table, options: GibbsOptions) -> Outcome:
     moments = column_moments(table.values)
@@ -53,7 +46,7 @@ def gibbs(table: Table, options: GibbsOptions) -> Outcome:
     units, k = _units(table, moments, model), options.k
     rngs = streams(options.seed, options.chains)
     start = start_from_prior if options.start == "prior" else start_from_rows
-    sweeps = partial(advance, model)
+    sweeps = in_turn(partial(advance, model))
     sampler = Sampler(
         sweeps,
         sweeps,
@@ -65,28 +58,18 @@ def gibbs(table: Table, options: GibbsOptions) -> Outcome:
     length = length_of(options, burn_in=500, draws=500)
     sampled = sample(sampler, [start(model, sd, rng) for rng in rngs], rngs, length)
 
-    draws, fixed = sampled.draws.reshape(-1, sampled.draws.shape[2]), sampled.states[0]
-    shares, _ = responsibilities(
-        model, units.states(draws[:: len(draws) // AVERAGED_DRAWS + 1], fixed)
-    )
-    rows = {
-        "assignments": assignments(model, units.states(draws[-1:], fixed)[0], rngs[-1]),
-        "labels": shares.argmax(axis=1),
-        "responsibilities": shares,
-    }
-    metrics = {"k": k, "sizes": np.bincount(rows["labels"], minlength=k)}
-    if table.labels is not None:
-        metrics["adjusted_rand"] = adjusted_rand(contingency(rows["labels"], table.labels)[1])
+    placed = apply(Outcome(arrays={"draws": sampled.draws}), table, options)
     index, shown = table.sample(options.seed)
     arrays = {
         "centers": sampled.diagnostics.mean[: k * len(sd)].reshape(k, -1),
+        "responsibilities_columns": np.arange(k).astype(str),
         "shown_index": index,
         "shown_rows": shown[:, :2].copy(),
         "shown_columns": np.array(_column_names(table)[:2]),
     }
     names = np.array(units.names)[units.learned].tolist()
     remedy = "Leave out --start prior." if options.start == "prior" else "Try another --k."
-    own = Outcome(metrics, arrays, rows, choices=_choices(options))
+    own = Outcome({"k": k}, arrays, choices=_choices(options)) | placed
     return own | sampled_outcome(sampled, names, length, remedy)
 
 

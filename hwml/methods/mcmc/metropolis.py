@@ -1,12 +1,13 @@
 """Random-walk Metropolis-Hastings (docs/theory/chains.md), and the built-in target.
 
-One loop serves every density. Its point is an array or a number, and it is compiled for the
-built-in density.
+One loop walks a chain on any density. Its point is an array or a number, and it is compiled for
+the built-in density. Many chains on a Python density take their steps together.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -18,6 +19,8 @@ from hwml.core.types import Array, Matrix, Vector
 LogDensity: TypeAlias = Callable[[Vector], float]
 """It may overwrite its argument, as users' functions do: pass a point that is not used again."""
 Ended: TypeAlias = tuple[float, int, int]  # The last height; proposals accepted, and NaN.
+
+MANY_CHAINS = 8  # From here it is quicker to step them together.
 
 
 @dataclass(frozen=True)
@@ -32,33 +35,59 @@ class Walker:
 
 
 def advance(
-    log_density: LogDensity, walker: Walker, steps: int, rng: Generator
-) -> tuple[Walker, Matrix]:
-    path = np.empty((steps, len(walker.point)))
-    if log_density is two_modes:
-        loop = _walk_two_modes.sized(5 * steps)
-        ended = loop(walker.point.item(), walker.height, walker.factor.item(), rng, path[:, 0])
+    log_density: LogDensity, walkers: Sequence[Walker], steps: int, rngs: Sequence[Generator]
+) -> list[tuple[Walker, Matrix]]:
+    """Each walker after `steps`, and its path, which is the same alone as in any company."""
+    paths = np.empty((len(walkers), steps, len(walkers[0].point)))
+    if len(walkers) >= MANY_CHAINS:
+        ends = _walk_abreast(log_density, walkers, rngs, paths)
     else:
-        ended = _walk_in_python(log_density, walker, rng, path)
-    height, accepted, undefined = ended
-    counts = walker.accepted + accepted, walker.undefined + undefined
-    return Walker(path[-1].copy(), height, walker.factor, *counts), path
+        ends = list(map(partial(_walk_alone, log_density), walkers, rngs, paths))
+    return [
+        (Walker(path[-1].copy(), height, w.factor, w.accepted + taken, w.undefined + nans), path)
+        for w, path, (height, taken, nans) in zip(walkers, paths, ends, strict=True)
+    ]
 
 
 def burn_in(
-    log_density: LogDensity, walker: Walker, steps: int, rng: Generator
-) -> tuple[Walker, Matrix]:
+    log_density: LogDensity, walkers: Sequence[Walker], steps: int, rngs: Sequence[Generator]
+) -> list[tuple[Walker, Matrix]]:
     """The same walk, left out of the counts."""
-    walker, path = advance(log_density, walker, steps, rng)
-    return replace(walker, accepted=0, undefined=0), path
+    moved = advance(log_density, walkers, steps, rngs)
+    return [(replace(walker, accepted=0, undefined=0), path) for walker, path in moved]
 
 
-def _walk_in_python(log_density: LogDensity, walker: Walker, rng: Generator, path: Matrix) -> Ended:
+def _chances(walker: Walker, steps: int, rng: Generator) -> tuple[Matrix, Vector]:
+    """Each step's move, and its slack: -log u for u uniform, which is a standard exponential."""
+    moves = rng.standard_normal((steps, len(walker.point))) @ walker.factor.T
+    return moves, rng.standard_exponential(steps)
+
+
+def _walk_abreast(
+    log_density: LogDensity, walkers: Sequence[Walker], rngs: Sequence[Generator], paths: Array
+) -> list[Ended]:
+    """A step of every chain in each array operation, which costs little more than a step of one."""
+    drawn = [_chances(w, paths.shape[1], rng) for w, rng in zip(walkers, rngs, strict=True)]
+    moves, slack = (np.stack(part, axis=1) for part in zip(*drawn, strict=True))
+    points, heights = np.array([w.point for w in walkers]), np.array([w.height for w in walkers])
+    proposed, taken = np.empty_like(slack), np.empty(slack.shape, dtype=bool)
+    for t, move in enumerate(moves):
+        proposed[t] = np.fromiter(map(log_density, points + move), float, len(points))
+        taken[t] = heights - proposed[t] < slack[t]
+        np.copyto(heights, proposed[t], where=taken[t])
+        paths[:, t] = np.add(points, move, out=points, where=taken[t, :, None])
+    ends = heights, taken.sum(axis=0), np.isnan(proposed).sum(axis=0)
+    return list(zip(*(part.tolist() for part in ends), strict=True))
+
+
+def _walk_alone(log_density: LogDensity, walker: Walker, rng: Generator, path: Matrix) -> Ended:
     """A lone parameter walks as a number, as adding two arrays costs as much as a plain density."""
-    moves = rng.standard_normal(path.shape) @ walker.factor.T
-    slack = rng.standard_exponential(len(path)).tolist()
+    if log_density is two_modes:
+        loop = _walk_two_modes.sized(5 * len(path))
+        return loop(walker.point.item(), walker.height, walker.factor.item(), rng, path[:, 0])
+    moves, slack = _chances(walker, len(path), rng)
     if len(walker.point) > 1:
-        return _walk(log_density, walker.point, walker.height, moves, slack, path)
+        return _walk(log_density, walker.point, walker.height, moves, slack.tolist(), path)
 
     def of_number(x: float) -> float:
         point = np.empty(1)
@@ -66,7 +95,7 @@ def _walk_in_python(log_density: LogDensity, walker: Walker, rng: Generator, pat
         return log_density(point)
 
     start = walker.point.item()
-    return _walk(of_number, start, walker.height, moves[:, 0].tolist(), slack, path[:, 0])
+    return _walk(of_number, start, walker.height, moves[:, 0].tolist(), slack.tolist(), path[:, 0])
 
 
 @inlined
@@ -78,10 +107,7 @@ def _walk(
     slack: Vector | list[float],
     path: Array,
 ) -> Ended:
-    """Accept each move with probability min(1, p(proposal) / p(point)), and none to a NaN.
-
-    The slack is -log u for u uniform, which is a standard exponential.
-    """
+    """Accept each move with probability min(1, p(proposal) / p(point)), and none to a NaN."""
     accepted = undefined = 0
     for t, move in enumerate(moves):
         proposed = log_density(point + move)

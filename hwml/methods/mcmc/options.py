@@ -50,7 +50,11 @@ class DensityOptions(SamplerOptions):
     density: Annotated[
         Any,
         NamesFile(always=False),
-        Field(description=f"The log density to sample: FILE.py:FUNCTION, or {BUILT_IN}."),
+        Field(
+            description=f"The log density to sample: {BUILT_IN}, or FILE.py:FUNCTION. The function "
+            "takes a NumPy array of the parameters and, if there is an input, a 2-D array of its "
+            "columns. It returns one number, up to a constant."
+        ),
     ] = BUILT_IN
     names: Annotated[Names, Field(description="The parameters' names, in order.")] = ()
     bounds: Annotated[
@@ -61,7 +65,7 @@ class DensityOptions(SamplerOptions):
     ] = ()
     start: Annotated[
         Numbers,
-        Field(description="The point where every chain starts; otherwise they start apart."),
+        Field(description="The point from which every chain sets out; else they start apart."),
     ] = ()
 
 
@@ -74,7 +78,7 @@ class MetropolisOptions(DensityOptions):
 class TemperingOptions(DensityOptions):
     reach: Annotated[
         float,
-        Field(gt=1, le=1e9, description="How far to look for other modes, in widths of a mode."),
+        Field(gt=1, le=1e9, description="How far the hottest rung roams, in widths of a mode."),
     ] = 100.0
     temperatures: Annotated[
         Annotated[int, Field(ge=2, le=1000)] | Literal["auto"],
@@ -145,6 +149,7 @@ FAMILY = Family(
             "The posterior of a Gaussian mixture, by Gibbs sampling.",
             GibbsOptions,
             "gibbs_task:gibbs",
+            apply="membership:apply",
         ),
         "chain": Method(
             "The classes and long-run behaviour of a transition matrix.",

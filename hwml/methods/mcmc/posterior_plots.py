@@ -33,10 +33,7 @@ def density(outcome: Outcome) -> Figure:
         mean, low, high = (metrics[key][j] for key in ("mean", "lower", "upper"))
         axes.axvline(mean, color="black", linewidth=1)
         axes.vlines([low, high], 0, 1, "black", ":", lw=1, transform=axes.get_xaxis_transform())
-        # Enough digits to tell the ends apart.
-        digits = 3 + int(np.log10(1 + abs(mean) / (high - low))) if high > low else 6
-        texts = [f"{float(f'{value:.{digits}g}'):.12g}" for value in (mean, low, high)]
-        axes.set_xlabel("{}\n{} ({} to {})".format(name, *texts))
+        axes.set_xlabel(f"{name}\n{_estimate(mean, low, high)}")
     return figure
 
 
@@ -68,7 +65,9 @@ def pairs(outcome: Outcome) -> Figure:
 
 def assignments(outcome: Outcome) -> Figure:
     arrays, (k, d) = outcome.arrays, outcome.arrays["centers"].shape
-    points, groups = arrays["shown_rows"], outcome.rows["assignments"][arrays["shown_index"]]
+    fitted = ~outcome.rows["heldout"] if "heldout" in outcome.rows else slice(None)
+    groups = outcome.rows["assignments"][fitted][arrays["shown_index"]]
+    points = arrays["shown_rows"]
     labels = [short(name) for name in arrays["shown_columns"]]
     title = f"The next sweep's assignments, and the posterior of {counted(k, 'centre')}"
     figure, (axes,) = panels(title + _caveat(outcome), size=(6.8, 5))
@@ -81,6 +80,13 @@ def assignments(outcome: Outcome) -> Figure:
     scatter_groups(axes, points, groups, "component")
     axes.set(xlabel=labels[0], ylabel=labels[1], title="Black dots are draws of the centres")
     return figure
+
+
+def _estimate(mean: float, low: float, high: float) -> str:
+    """`0.569 (0.500 to 0.651)`, with three digits of the interval's width."""
+    places = 2 - int(np.floor(np.log10(high - low))) if high > low else 6
+    form = f".{places}f" if 0 <= places <= 8 else ".12g"
+    return "{} ({} to {})".format(*(format(round(x, places), form) for x in (mean, low, high)))
 
 
 def _pooled(outcome: Outcome) -> Matrix:

@@ -6,6 +6,7 @@ with its state, so the draws do not depend on where or in what order the chains 
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, Generic, TypeAlias, TypeVar
 
 import numpy as np
@@ -18,14 +19,16 @@ from hwml.methods.mcmc.diagnostics import Diagnostics, diagnostics
 
 State = TypeVar("State")
 
-Transitions: TypeAlias = Callable[[State, int, Generator], tuple[State, Matrix]]
-"""`(state, steps, rng) -> (state, path)`, where the path has a row for each step."""
+Moved: TypeAlias = tuple[State, Matrix]  # A chain's new state, and a row for each step to it.
+Transitions: TypeAlias = Callable[[Sequence[State], int, Sequence[Generator]], list[Moved[State]]]
+"""`(states, steps, rngs)` moves each of a group of chains."""
 Map: TypeAlias = Callable[[Callable[[Any], Any], Sequence[Any]], Iterable[Any]]
 
 WANTED_ESS = 1000  # Puts a mean within about 3% of a standard deviation.
 MOST_DOUBLINGS = 5
 MOST_CELLS = 40_000_000  # Of the draws, beyond which they are not doubled again.
 HOPELESS_R_HAT = 1.5  # Chains this far apart after a doubling will not meet by going on.
+GROUP_CELLS = 2**22  # Of the paths of chains that move together.
 SHOWN_BURN_IN = 500  # Draws of each chain's burn-in that are kept for its trace.
 
 
@@ -37,6 +40,7 @@ class Sampler(Generic[State]):
     reported: Callable[[Array], Array]  # From paths (chains, steps, ·) to the parameters.
     width: int  # Of a path.
     stride: int = 2**62  # The most steps to ask for at once, so that long work can be stopped.
+    together: int = 1  # The most chains in a group.
 
 
 @dataclass(frozen=True)
@@ -56,6 +60,13 @@ class Sampled(Generic[State]):
 
 def streams(seed: int, chains: int) -> list[Generator]:
     return Generator(SFC64(seed)).spawn(chains)  # The quickest of NumPy's bit generators.
+
+
+def in_turn(move: Callable[[State, int, Generator], Moved[State]]) -> Transitions[State]:
+    """The transitions of a sampler that moves one chain at a time."""
+    return lambda states, steps, rngs: [
+        move(state, steps, rng) for state, rng in zip(states, rngs, strict=True)
+    ]
 
 
 def sample(
@@ -97,16 +108,21 @@ def _run(
 ) -> Array:
     """Move each of `chains` on by `steps`, and return `every` so many steps of their paths."""
 
-    def work(job: tuple[State, Generator, int, int]) -> tuple[State, Generator, Matrix]:
-        state, rng, done, count = job
-        state, path = transitions(state, count, rng)
-        return state, rng, np.ascontiguousarray(path[-done % every :: every])
+    def work(job: tuple[list[tuple[State, Generator]], int, int]) -> list[Any]:
+        group, done, count = job
+        states, rngs = zip(*group, strict=True)
+        return [
+            (state, rng, np.ascontiguousarray(path[-done % every :: every]))
+            for (state, path), rng in zip(transitions(states, count, rngs), rngs, strict=True)
+        ]
 
     paths = np.empty((len(chains), -(-steps // every), sampler.width))
     with progress(label, len(chains) * steps) as advance:
         for done in range(0, steps, sampler.stride):
             count, first = min(sampler.stride, steps - done), -(-done // every)
-            moved = sampler.across(work, [(*chain, done, count) for chain in chains])
+            size = min(sampler.together, 1 + GROUP_CELLS // (count * sampler.width))
+            jobs = [(chains[at : at + size], done, count) for at in range(0, len(chains), size)]
+            moved = chain.from_iterable(sampler.across(work, jobs))
             for index, (state, rng, path) in enumerate(moved):
                 chains[index], paths[index, first : first + len(path)] = (state, rng), path
                 advance(count)

@@ -1,60 +1,92 @@
-"""Looking for a mode that every chain missed, which no diagnostic of the draws can see.
+"""Looking for modes that every chain missed, which no diagnostic of the draws can see.
 
-Four chains fall into the same one of two modes about one time in eight. A scout only climbs, so
-it costs a small part of a chain, and can start much further out.
+A scout only climbs, so it costs a small part of a chain. Scouts start around 0, and wherever the
+rays from a mode show signs of another.
 """
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
 from numpy.random import Generator
 
-from hwml.core.types import Vector
+from hwml.core.rows import sample_index
+from hwml.core.types import Array, Vector
 from hwml.errors import InputError
-from hwml.methods.mcmc.bounds import bounded
-from hwml.methods.mcmc.metropolis import Walker
-from hwml.methods.mcmc.sampling import Sampled
+from hwml.methods.mcmc.bounds import bounded, unbounded
+from hwml.methods.mcmc.metropolis import LogDensity, Walker
+from hwml.methods.mcmc.modes import Mode, falls_off, summit
+from hwml.methods.mcmc.rays import signs
 from hwml.methods.mcmc.target import Target
-from hwml.methods.mcmc.tuning import SWEEPS, approach, best_scale
+from hwml.methods.mcmc.tuning import SWEEPS, approach
 
 DISTANCES = (2.0, 6.0, 20.0, 60.0)  # From 0, in free numbers; two opposite scouts at each.
-ROUNDS = 6
-SLIGHT = 5.0  # A mode with a log mass this far below the sampled one's does not matter.
-WIDER = 3.0  # The most that width adds to a log mass, as a plateau is no mode.
+ROUNDS = 8
+MOST_MODES = 24
+SLIGHT = 5.0  # A mode with a log mass this far below the heaviest one's does not matter.
+WIDER = 10.0  # The most that a greater width may add to a log mass, for each parameter.
+# Probes for each parameter: about a tenth of the calls of the density that mh and tempering make.
+QUICK, THOROUGH = 800, 8000
+COMPARED_DRAWS = 4000
 
 
-def missed_mode(target: Target, sampled: Sampled[Walker], rng: Generator) -> Vector | None:
-    """A point well outside the draws, around which there seems to be as much mass."""
-    low, high = sampled.draws.min(axis=(0, 1)), sampled.draws.max(axis=(0, 1))
-    for mode in rival_modes(target, sampled.states, best_scale(len(low)), rng):
-        point = bounded(mode, target.bounds)
-        if (np.abs(point - (low + high) / 2) > high - low).any():
-            return point
-    return None
+def missed_mode(target: Target, known: Walker, draws: Array, rng: Generator) -> Vector | None:
+    """The parameters at a mode that matters, and that none of the draws is in."""
+    pooled = draws.reshape(-1, draws.shape[2])
+    points = unbounded(pooled[sample_index(len(pooled), COMPARED_DRAWS, seed=0)], target.bounds)
+    missed = (mode for mode in _modes(target, [known], QUICK, rng) if not mode.holds(points))
+    return next((bounded(mode.centre, target.bounds) for mode in missed), None)
 
 
-def rival_modes(
-    target: Target, chains: Sequence[Walker], scale: float, rng: Generator
-) -> list[Vector]:
-    """Where scouts found as much mass as surrounds `chains`, whose steps are `scale` sds long."""
-    d, log_density = len(target.names), target.log_density
+def heaviest_modes(target: Target, known: Sequence[Walker], rng: Generator) -> list[Mode]:
+    """All the modes that matter, the heaviest first."""
+    modes = sorted(_modes(target, known, THOROUGH, rng), key=lambda mode: -mode.log_mass)
+    return [mode for mode in modes if not mode.log_mass < modes[0].log_mass - SLIGHT]
 
-    def climb(scout: tuple[Vector, Generator]) -> Walker | None:
-        start, own = scout
-        try:
-            walker = Walker(start, log_density(start.copy()), np.eye(d))
-            return approach(log_density, walker, ROUNDS * SWEEPS, own)[0]
-        except InputError:  # The density need not be defined this far out.
-            return None
 
+def _modes(target: Target, known: Sequence[Walker], probes: int, rng: Generator) -> Iterator[Mode]:
+    """Each distinct mode as it is found, unless it is slight beside an earlier one.
+
+    The factors of the `known` walkers are those of their local covariance.
+    """
+    log_density, d = partial(_where_defined, target.log_density), len(target.names)
     ways = np.array(DISTANCES)[:, None] * rng.choice([-1, 1], (len(DISTANCES), d))
-    scouts = list(zip([*ways, *-ways], rng.spawn(2 * len(ways)), strict=True))
-    ended = filter(None, list(target.across(climb, scouts)))
-    return [scout.point for scout in ended if _log_mass_ratio(scout, chains, scale) > -SLIGHT]
+    starts = [Walker(point, log_density(point.copy()), np.eye(d)) for point in [*ways, *-ways]]
+    waiting, modes = [summit(log_density, walker) for walker in known], list[Mode]()
+    while waiting and len(modes) < MOST_MODES:
+        mode = waiting.pop(0)
+        if any(old.overlaps(mode) or mode.log_mass < old.log_mass - SLIGHT for old in modes):
+            continue
+        yield mode
+        modes.append(mode)
+        starts += signs(log_density, mode, probes * d // len(modes), rng)
+        scouts = list(zip(starts, rng.spawn(len(starts)), strict=True))
+        waiting += filter(None, target.across(partial(_climb, log_density, mode.height), scouts))
+        starts = []
 
 
-def _log_mass_ratio(scout: Walker, chains: Sequence[Walker], scale: float) -> float:
-    """Height times volume, against the chains' own."""
-    volume = np.mean([np.linalg.slogdet(chain.factor / scale).logabsdet for chain in chains])
-    wider = np.linalg.slogdet(scout.factor).logabsdet - volume
-    return float(scout.height - np.mean([chain.height for chain in chains]) + min(wider, WIDER))
+def _where_defined(log_density: LogDensity, point: Vector) -> float:
+    """The density need not be defined as far out as scouts go."""
+    try:
+        return log_density(point)
+    except InputError:
+        return math.nan
+
+
+def _climb(log_density: LogDensity, rival: float, scout: tuple[Walker, Generator]) -> Mode | None:
+    """The mode that it reaches. A slope or a plateau counts only if as high as the `rival` mode."""
+    start, rng = scout
+    goal = rival - SLIGHT - WIDER * len(start.point)
+    try:
+        mode = summit(log_density, approach(log_density, start, ROUNDS * SWEEPS, rng, goal)[0])
+    except InputError:  # It found no end to a ridge.
+        return None
+    real = mode.height > rival - SLIGHT or falls_off(log_density, mode)
+    return mode if real and _steady(log_density, mode) else None
+
+
+def _steady(log_density: LogDensity, mode: Mode) -> bool:
+    """Far out, a difference of huge terms is rounding error, which has peaks at every scale."""
+    nudged = [log_density(mode.centre * (1 + 1e-14 * step)) for step in range(-8, 9)]
+    return bool(np.ptp(nudged) < 0.5)

@@ -11,7 +11,7 @@ from numpy.random import Generator
 from hwml.core.rows import in_memory
 from hwml.core.threads import in_threads
 from hwml.core.types import Array, Matrix, Vector
-from hwml.core.workers import spread
+from hwml.core.workers import Here, spread, workers
 from hwml.data.selection import select
 from hwml.data.sheet import Sheet
 from hwml.errors import InputError, listed
@@ -30,6 +30,7 @@ from hwml.methods.outcome import Outcome
 
 START_WIDTH = 2.0  # Chains start this far either side of 0, in free numbers.
 START_TRIES = 1000
+MOST_TOGETHER = 200
 ENDLESS = 1e90  # A draw this large has found no end to the density.
 
 
@@ -57,6 +58,12 @@ class Target:
                 "sign, or add a prior or --bounds."
             )
         return points
+
+    @property
+    def together(self) -> int:
+        """How many chains to move at once: one, where they can run side by side."""
+        in_turn = self.log_density is not two_modes and isinstance(workers(), Here)
+        return MOST_TOGETHER if in_turn else 1
 
     def across(self, work: Callable[[Any], Any], chains: Sequence[Any]) -> Iterator[Any]:
         """Run the chains on the user's workers, or on threads if they are compiled."""
@@ -90,7 +97,7 @@ def target_of(sheet: Sheet | None, options: DensityOptions, *, free: bool) -> Ta
 
 
 def _table(sheet: Sheet, options: DensityOptions) -> tuple[Matrix, Outcome]:
-    table = select(sheet, options)
+    table = select(sheet, options, dates=True)
     values = np.asfortranarray(in_memory(table.values)).view()  # Densities work on columns.
     values.flags.writeable = False
     note = f"The density's table has the columns {listed(table.columns)}, in that order."

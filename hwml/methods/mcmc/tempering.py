@@ -3,6 +3,7 @@
 Rung r samples target^β · reference^(1 - β), from β = 1 down to 0. The reference is a broad
 Gaussian, so every rung is a proper distribution even where a power of the target is not.
 Neighbours swap in alternate even and odd pairs, which carries a point from end to end quickly.
+The first rung also jumps between the modes that are known.
 """
 
 import math
@@ -13,7 +14,8 @@ import numpy as np
 from numpy.random import Generator
 
 from hwml.core.types import Matrix, Vector
-from hwml.methods.mcmc.metropolis import LogDensity, Walker
+from hwml.methods.mcmc.metropolis import LogDensity
+from hwml.methods.mcmc.modes import Jumps, Mode
 from hwml.methods.mcmc.tuning import BATCH, best_acceptance, best_scale
 
 JITTER = 3.0  # Steps vary by up to this factor either way, as modes may differ in width.
@@ -26,6 +28,7 @@ class Frame:
     centre: Vector  # (d,)
     axes: Matrix  # (d, d)
     widths: Vector  # (d,)
+    jumps: Jumps  # Between the modes, in terms of z.
 
     @property
     def rungs(self) -> int:
@@ -46,21 +49,28 @@ class Ladder:
     undefined: int = 0  # The first rung's proposals at which the density was NaN.
 
 
-def frame_around(points: Matrix, factors: Sequence[Matrix], reach: float) -> Frame:
-    """A reference that covers the modes at `points`, and `reach` times their width around them."""
+def frame_around(modes: Sequence[Mode], reach: float) -> Frame:
+    """A reference that covers the modes, and `reach` times their width around them."""
+    centres = np.array([mode.centre for mode in modes])
+    middle, factors = centres.mean(axis=0), np.hstack([mode.factor for mode in modes])
     # A square root of the mean local covariance, without squaring its condition number.
-    local = np.linalg.qr(np.hstack(factors).T).R.T / math.sqrt(len(factors))
-    apart = np.linalg.solve(local, (points - points.mean(axis=0)).T)
-    spread, turn = np.linalg.eigh(apart @ apart.T / len(points))
-    return Frame(points.mean(axis=0), local @ turn, np.sqrt(reach**2 + 4 * np.maximum(spread, 0)))
+    local = np.linalg.qr(factors.T).R.T / math.sqrt(len(modes))
+    apart = np.linalg.solve(local, (centres - middle).T)
+    spread, turn = np.linalg.eigh(apart @ apart.T / len(modes))
+    axes = local @ turn
+    framed = [
+        Mode(centre, mode.height, np.linalg.solve(axes, mode.factor))
+        for mode, centre in zip(modes, apart.T @ turn, strict=True)
+    ]
+    return Frame(middle, axes, np.sqrt(reach**2 + 4 * np.maximum(spread, 0)), Jumps(framed))
 
 
-def ladder_at(walker: Walker, frame: Frame, rungs: int) -> Ladder:
+def ladder_at(mode: Mode, frame: Frame, rungs: int) -> Ladder:
     betas = np.geomspace(1, frame.widths.max() ** -2.0, rungs)
     betas[-1] = 0
-    point = np.linalg.solve(frame.axes, walker.point - frame.centre)
+    point = np.linalg.solve(frame.axes, mode.centre - frame.centre)
     scales = np.full(rungs, best_scale(len(point)))
-    points, heights = np.tile(point, (rungs, 1)), np.full(rungs, walker.height)
+    points, heights = np.tile(point, (rungs, 1)), np.full(rungs, mode.height)
     return Ladder(betas, scales, points, heights, np.zeros(rungs), np.zeros(rungs - 1))
 
 
@@ -79,6 +89,9 @@ def advance(
             moves *= JITTER ** rng.uniform(-1, 1, (BATCH, rungs, 1))
             slack, chance = rng.standard_exponential((BATCH, rungs)), rng.random((BATCH, rungs - 1))
             chance[::2, 1::2] = chance[1::2, ::2] = 1  # The pairs that sit this sweep out.
+            shifts = rng.integers(len(frame.jumps.modes), size=BATCH).tolist()
+        if shift := shifts[t % BATCH]:
+            points[0], heights[0] = _jumped(log_density, frame, points[0], heights[0], shift, rng)
         proposals = points + moves[t % BATCH]
         proposed = np.array([log_density(x) for x in frame.centre + proposals @ frame.axes.T])
         undefined += math.isnan(proposed[0])
@@ -98,6 +111,17 @@ def advance(
         path[t] = points[0]
     moved = Ladder(betas, ladder.scales, points, heights, accepted, swapped, undefined)
     return moved, frame.centre + path @ frame.axes.T
+
+
+def _jumped(
+    log_density: LogDensity, frame: Frame, point: Vector, height: float, shift: int, rng: Generator
+) -> tuple[Vector, float]:
+    if proposal := frame.jumps.proposal(point, shift):
+        there, log_jacobian = proposal
+        proposed = log_density(frame.centre + frame.axes @ there)
+        if height - proposed - log_jacobian < rng.standard_exponential():
+            return there, proposed
+    return point, height
 
 
 def swap_odds(gaps: Vector, excess: Vector) -> Vector:

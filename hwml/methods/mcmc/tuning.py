@@ -17,7 +17,7 @@ from hwml.errors import InputError
 from hwml.methods.mcmc.metropolis import LogDensity, Walker, advance
 
 SWEEPS = 25  # Between two looks at the curvature.
-MOST_ROUNDS = 40
+MOST_ROUNDS, HOPEFUL_ROUNDS = 40, 3
 AXIS_ACCEPTANCE = 0.3  # Below the 1/2 that a slope gives, so that steps grow on the way up.
 AXIS_STEP = 3.9  # Standard deviations of a Gaussian at which a step is accepted that often.
 BATCH = 50  # Steps between two changes of the scale.
@@ -55,14 +55,19 @@ def tune(
 
 
 def approach(
-    log_density: LogDensity, walker: Walker, most: int, rng: Generator
+    log_density: LogDensity, walker: Walker, most: int, rng: Generator, goal: float = -math.inf
 ) -> tuple[Walker, Matrix]:
-    """Sweep until the height and the axes settle. The factor is then the local covariance's."""
+    """Sweep until the height and the axes settle. The factor is then the local covariance's.
+
+    It gives up once a few more rounds like the last would not reach the height `goal`.
+    """
     d, swept = len(walker.point), walker
     paths: list[Matrix] = [np.empty((0, d))]
     for done in range(0, min(most, MOST_ROUNDS * SWEEPS), SWEEPS):
         swept, lengths, path = _sweeps(log_density, walker, min(SWEEPS, most - done), rng)
         paths.append(path)
+        if done > 0 and swept.height + HOPEFUL_ROUNDS * (swept.height - walker.height) < goal:
+            break
         change = lengths @ _turn(log_density, swept)
         rise, walker = swept.height - walker.height, replace(swept, factor=walker.factor @ change)
         _require_identified(walker.factor)
@@ -126,7 +131,7 @@ def _scaled(
     wanted, paths = best_acceptance(len(walker.point)), []
     for batch, done in enumerate(range(0, steps, BATCH), 1):
         count = min(BATCH, steps - done)
-        walker, path = advance(log_density, replace(walker, accepted=0), count, rng)
+        ((walker, path),) = advance(log_density, [replace(walker, accepted=0)], count, [rng])
         excess = (walker.accepted - wanted * count) / BATCH
         walker = replace(walker, factor=walker.factor * math.exp(3 * excess / batch**0.7))
         paths.append(path)

@@ -10,6 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from hwml.data.sheet import Sheet, numbered
+from hwml.data.typed import typed_number
 
 ROUNDED = 0.0201  # How far from 1 the rounding of its entries may leave a row's sum.
 
@@ -46,10 +47,5 @@ def _is_first_row(headings: list[str], rows: int) -> bool:
 
 def _value(cell: str) -> float | None:
     """NaN for an empty cell, and None for a word."""
-    if not cell:
-        return math.nan
-    top, slash, bottom = cell.replace(",", ".").replace("%", "/100").partition("/")
-    try:
-        return float(top) / (float(bottom) if slash else 1)
-    except (ValueError, ZeroDivisionError):
-        return None
+    value = typed_number(cell.replace(",", "."))
+    return None if cell and math.isnan(value) else value

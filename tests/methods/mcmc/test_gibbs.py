@@ -3,6 +3,8 @@ from itertools import permutations, product
 import numpy as np
 import pytest
 from scipy.special import gammaln
+from scipy.stats import norm
+from scipy.stats import t as student
 
 import hwml
 from hwml.methods.mcmc import gibbs, gibbs_task
@@ -52,6 +54,26 @@ def test_one_component_has_the_normal_posterior_with_unknown_variance():
     precisions = result.arrays["draws"][:, :, 1:] ** -2
     assert result.metrics["names"] == ["center[0,x1]", "sd[x1]"]
     assert errors(precisions, shape / rate, np.sqrt(shape) / rate) < MOST_ERRORS
+
+
+def test_held_out_rows_get_the_predictive_likelihood_of_the_conjugate_posterior():
+    rows = np.asarray(hwml.read("three-groups.csv"))
+    result = gibbs_run(rows, k=3, holdout=0.3, **PINNED | {"noise_sd": "1,1.5"})
+    held, noise, expected = result.arrays["heldout"], np.array([1, 1.5]) ** 2, 0
+    for group in np.arange(90).reshape(3, 30):
+        fitted, new = rows[group[~held[group]]], rows[group[held[group]]]
+        variance = 1 / (1 + len(fitted) / noise)
+        mean = variance * fitted.sum(axis=0) / noise
+        expected += norm.logpdf(new, mean, np.sqrt(noise + variance)).sum() - len(new) * np.log(3)
+    assert result.metrics["heldout_log_likelihood"] == pytest.approx(expected, abs=0.5)
+    assert result.figures()["assignments"]
+
+
+def test_new_rows_under_a_learned_sd_have_students_density():
+    new, freedom = np.array([-1.0, 0.5, 2.0]), 2 * gibbs.NOISE_SHAPE + 5
+    scale = np.sqrt(7 * FEW.var() / freedom)
+    found = gibbs_run(FEW, k=1, prior_sd=1e4).apply(new).metrics["log_likelihood"]
+    assert found == pytest.approx(student.logpdf(new, freedom, FEW.mean(), scale).sum(), abs=0.15)
 
 
 def test_separate_groups_have_their_conjugate_posteriors():

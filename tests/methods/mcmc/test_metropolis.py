@@ -2,10 +2,11 @@ import math
 
 import numpy as np
 import pytest
+from scipy.special import gammaln
 
 import hwml
-from hwml.methods.mcmc import bounds, metropolis
-from hwml.methods.mcmc.sampling import Length, Sampler, sample, streams
+from hwml.methods.mcmc import bounds, metropolis, scouts
+from hwml.methods.mcmc.sampling import Length, Sampler, in_turn, sample, streams
 from tests.methods.mcmc.oracle import MOST_ERRORS, errors
 
 SET = {"start": 0, "burn_in": 10_000, "draws": 1000}
@@ -138,6 +139,19 @@ def test_a_large_step_recovers_both_modes():
     assert errors(result.arrays["draws"], 0, math.sqrt(26)) < MOST_ERRORS
 
 
+def test_chains_that_step_together_draw_what_they_would_alone(monkeypatch):
+    def density(point):
+        point *= 2
+        return -point @ point if point[0] > -1 else math.nan
+
+    options = {"names": "a,b", "step": 0.5, "chains": 9, "burn_in": 50, "draws": 200}
+    together = hwml.run("mcmc", density=density, **options)
+    monkeypatch.setattr(metropolis, "MANY_CHAINS", 10)
+    alone = hwml.run("mcmc", density=density, **options)
+    np.testing.assert_array_equal(together.arrays["draws"], alone.arrays["draws"])
+    assert together.metrics == alone.metrics
+
+
 def test_the_compiled_walk_is_the_python_one():
     def textbook(point):
         return np.logaddexp(-((point[0] - 5) ** 2) / 2, -((point[0] + 5) ** 2) / 2)
@@ -164,6 +178,43 @@ def test_a_slight_mode_or_a_failure_far_out_raises_no_alarm():
     assert hwml.run("mcmc", density=density, names="x").metrics["converged"] is True
 
 
+def test_rounding_error_far_out_is_no_mode(monkeypatch):
+    counts = np.random.default_rng(5).negative_binomial(3, 0.3, 200)
+
+    def density(point):
+        mean, size = point
+        terms = gammaln(counts + size) - gammaln(size) + counts * np.log(mean / (mean + size))
+        return terms.sum() + 200 * size * np.log(size / (mean + size)) - np.log(size) ** 2 / 18
+
+    options = {"density": density, "names": "mean,size", "bounds": "0:"}
+    assert hwml.run("mcmc", **options).metrics["converged"] is True
+    monkeypatch.setattr(scouts, "_steady", lambda log_density, mode: True)
+    assert hwml.run("mcmc", **options).metrics["converged"] is False
+
+
+@pytest.mark.parametrize(("centre", "sd"), [([3e3], 0.1), ([-1e7], 50), ([2e4, -5e4, 1e4], 1)])
+def test_a_far_mode_is_reported(centre, sd):
+    def density(point):
+        gaps = (point - centre) / sd
+        return np.logaddexp(-point @ point / 2, -gaps @ gaps / 2 - len(point) * math.log(sd))
+
+    metrics = hwml.run("mcmc", density=density, names=list("abc")[: len(centre)]).metrics
+    assert metrics["converged"] is False
+    assert "missed another mode" in metrics["verdict"]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_mirror_image_of_a_squared_slope_is_reported(seed):
+    x, noise = np.random.default_rng(seed).standard_normal((2, 50))
+    table = np.column_stack([x, np.ones(50), 200**2 * x + noise])
+
+    def density(point):
+        return regression(np.append((point[0] - 25) ** 2, point[1:]), table)
+
+    metrics = hwml.run("mcmc", density=density, names="a,b,sd", bounds="sd=0:", seed=seed).metrics
+    assert metrics["converged"] is False
+
+
 def test_chains_that_never_move_are_flagged():
     result = hwml.run("mcmc", density=lambda x: -1e30 * x[0] ** 2, start=0, step=1)
     assert result.metrics["converged"] is False
@@ -175,7 +226,7 @@ def test_a_run_in_strides_keeps_evenly_spaced_draws():
     def count(state, steps, rng):
         return state + steps, np.arange(state, state + steps)[:, None]
 
-    sampler = Sampler(count, count, map, lambda paths: paths, width=1, stride=97)
+    sampler = Sampler(in_turn(count), in_turn(count), map, lambda paths: paths, width=1, stride=97)
     sampled = sample(sampler, [0], streams(0, 1), Length(1200, 300, extend=False))
     np.testing.assert_array_equal(sampled.burn_in.ravel(), np.arange(0, 1200, 3))
     np.testing.assert_array_equal(sampled.draws.ravel(), np.arange(1200, 1500))

@@ -4,9 +4,11 @@ import numpy as np
 import pytest
 
 import hwml
-from hwml.methods.mcmc import tempering
+from hwml.methods.mcmc import density_tasks, modes, tempering
 from hwml.methods.mcmc.diagnostics import diagnostics
 from tests.methods.mcmc.oracle import MOST_ERRORS, errors
+
+SHORT = {"burn_in": 300, "draws": 800}
 
 
 def share_errors(result, edge, share):
@@ -37,6 +39,31 @@ def test_unequal_modes_get_their_weights(centres, sds):
     result = hwml.run("mcmc", method="tempering", density=unequal(centres, sds), names="x")
     assert result.metrics["converged"] is True
     assert share_errors(result, np.mean(centres), 0.8) < MOST_ERRORS
+
+
+@pytest.mark.parametrize(("centres", "sds"), [((0, 1e4), (1, 1)), ((0, -3e6), (0.1, 20))])
+def test_a_mode_far_beyond_the_reach_gets_its_weight(centres, sds):
+    density = unequal(centres, sds)
+    result = hwml.run("mcmc", method="tempering", density=density, names="x", **SHORT)
+    assert result.metrics["converged"] is True
+    assert errors(result.arrays["draws"], 0.8 * centres[1], 0.4 * abs(centres[1])) < MOST_ERRORS
+
+
+def test_jumps_between_unlike_modes_need_their_jacobian(monkeypatch):
+    proposal = modes.Jumps.proposal
+    monkeypatch.setattr(modes.Jumps, "proposal", lambda *given: (proposal(*given)[0], 0.0))
+    density = unequal((0, 3e6), (0.1, 20))
+    result = hwml.run("mcmc", method="tempering", density=density, names="x", **SHORT)
+    assert share_errors(result, 1e6, 0.8) > MOST_ERRORS
+
+
+def test_a_mode_that_no_draw_is_in_fails_the_run(monkeypatch):
+    found = density_tasks.heaviest_modes
+    monkeypatch.setattr(density_tasks, "heaviest_modes", lambda *given: found(*given)[1:])
+    density = unequal((0, 1e4), (1, 1))
+    metrics = hwml.run("mcmc", method="tempering", density=density, names="x", **SHORT).metrics
+    assert metrics["converged"] is False
+    assert "missed another mode near x = 10000" in metrics["verdict"]
 
 
 def student_errors():
