@@ -14,7 +14,7 @@ import hwml
 from benchmarks.harness import HWML, Race, process
 from hwml.methods.mlp.network import random_network
 
-STEPS, RATE, L2 = 100, 0.05, 0.01
+RATE, L2 = 0.05, 0.01
 
 SCRIPT = """
 import numpy as np
@@ -38,19 +38,20 @@ class FromGivenStart(MLPClassifier):
         self.intercepts_ = [biases.astype(dtype) for _, biases in start.layers]
 
 
-def descent_races(rng, n, width, hidden, activation):
+def descent_races(rng, n, width, hidden, activation, steps):
     """The objective is the penalised training loss before the last step, from the same start.
 
     On jobs this large hwml multiplies in single precision, so the peer is also timed on float32.
+    Inputs that it does not standardise itself stay in float64, where the limit is the two products.
     """
-    inputs = rng.standard_normal((n, width))
+    inputs = StandardScaler().fit_transform(rng.standard_normal((n, width)))
     classes = (inputs @ rng.standard_normal((width, 3))).argmax(axis=1)
     table = np.column_stack([inputs, classes])
-    plain = {"optimizer": "gd", "max_iter": STEPS, "tol": 0, "validation": 0, "test": 0}
+    plain = {"optimizer": "gd", "max_iter": steps, "tol": 0, "validation": 0, "test": 0}
 
-    def ours():
+    def ours(standardize=True):
         own = {"hidden": hidden, "activation": activation, "learning_rate": RATE, "l2": L2}
-        return hwml.run("mlp", table, **plain, **own).arrays["trace"][-2]
+        return hwml.run("mlp", table, standardize=standardize, **plain, **own).arrays["trace"][-2]
 
     def peer(dtype):
         model = FromGivenStart(
@@ -60,24 +61,37 @@ def descent_races(rng, n, width, hidden, activation):
             alpha=L2 * n,
             batch_size=n,
             learning_rate_init=RATE,
-            max_iter=STEPS,
+            max_iter=steps,
             shuffle=False,
             momentum=0,
-            n_iter_no_change=STEPS,
+            n_iter_no_change=steps,
         )
         scaled = StandardScaler().fit_transform(inputs).astype(dtype, copy=False)
         model.fit(scaled, classes).predict_proba(scaled)
         return model.loss_
 
-    label = f"MLP {n}×{width}, hidden {hidden}, {activation}, {STEPS} steps of plain descent"
-    yield Race(label, ours, {"scikit-learn": partial(peer, np.float64)})
-    yield Race(label, ours, {"scikit-learn, given float32": partial(peer, np.float32)}, None)
+    def products():
+        weights, values, gradient = (np.ones((rows, hidden)) for rows in (width, n, width))
+        for _ in range(steps):
+            np.matmul(inputs.T, np.matmul(inputs, weights, out=values), out=gradient)
+
+    label = f"MLP {n}×{width}, hidden {hidden}, {activation}, {steps} steps of plain descent"
+    return [
+        Race(label, ours, {"scikit-learn": partial(peer, np.float64)}),
+        Race(label, ours, {"scikit-learn, given float32": partial(peer, np.float32)}, None),
+        Race(
+            f"{label}, in float64",
+            partial(ours, False),
+            {"the arithmetic limit": products},
+            1 / 1.3,
+        ),
+    ]
 
 
 def descent(rng, scale, folder):
-    for activation in ("relu", "sigmoid"):
-        yield from descent_races(rng, int(2000 * scale), 784, 200, activation)
-    yield from descent_races(rng, int(20_000 * scale), 20, 50, "relu")
+    steps = 100 if scale <= 1 else 20
+    yield from descent_races(rng, int(2000 * scale), 784, 200, "relu", steps)
+    yield descent_races(rng, int(20_000 * scale), 20, 50, "sigmoid", steps)[0]
 
 
 def held_apart(rng, inputs, targets):

@@ -1,12 +1,11 @@
 """What the target's values say: whether they are classes, and which."""
 
-from collections import defaultdict
-
 import numpy as np
 
 from hwml.core.types import Indices
-from hwml.errors import InputError, counted, listed
+from hwml.errors import InputError, counted
 from hwml.methods.mlp.reading import Labelled
+from hwml.methods.mlp.spelling import one_spelling_each
 from hwml.methods.mlp.targets import Classes
 from hwml.methods.outcome import Outcome
 
@@ -48,7 +47,7 @@ def classes_of(rows: Labelled) -> tuple[Classes, Outcome]:
     labels, counts = np.unique(rows.targets, return_counts=True)
     said = Outcome()
     if labels.dtype.kind != "f":
-        words, said = _one_spelling_each(labels.tolist(), counts.tolist())
+        words, said = one_spelling_each(labels.tolist(), counts.tolist(), rows.name)
         labels = np.array(words)
     elif (labels == np.rint(labels)).all() and np.abs(labels).max() < 2**53:
         labels = labels.astype(np.int64)
@@ -59,28 +58,3 @@ def classes_of(rows: Labelled) -> tuple[Classes, Outcome]:
             "rows each on average. Name another column with --target, or use --method regress."
         )
     return Classes(labels), said
-
-
-def _one_spelling_each(words: list[str], counts: list[int]) -> tuple[list[str], Outcome]:
-    """`Yes` and `yes` are one class, under its commoner spelling.
-
-    Case may be all that tells letters (`a`, `A`) or genotypes (`AA`, `Aa`, `aa`) apart: they stay.
-    """
-    spellings = defaultdict(list)
-    for _, word in sorted(zip(counts, words, strict=True), key=lambda pair: -pair[0]):
-        spellings[word.casefold()].append(word)
-    labels, choices, warnings = [], [], []
-    for folded, group in spellings.items():
-        if len(group) == 1:
-            labels += group
-        elif len(folded) == 1 or len(spellings) == 1:
-            labels += group
-            warnings += group
-        else:
-            labels.append(group[0])
-            choices.append(f"{listed(group)} differ only in letter case, and are one class.")
-    warning = (
-        f"The classes {listed(warnings)} differ only in letter case, and were kept apart. If they "
-        "mean the same, spell them alike."
-    )
-    return sorted(labels), Outcome(choices=tuple(choices), warnings=(warning,) if warnings else ())

@@ -16,7 +16,7 @@ RISE = 1e-3  # A smaller relative rise is the chatter of ReLUs that switch on an
 def in_fastest_precision(problem: Problem, network: Network) -> Problem:
     """A large job's time is that of its products, which single precision halves.
 
-    For standardised inputs it leaves each gradient about six digits. The weights keep them all.
+    On numbers of about unit size it leaves each gradient six digits. The weights keep them all.
     """
     if len(problem.training) * len(network.weights) < LARGE:
         return problem

@@ -6,28 +6,31 @@ from dataclasses import dataclass
 import numpy as np
 
 from hwml.core.blocks import over_rows, per_row
-from hwml.core.types import Array, Matrix, Rows
+from hwml.core.types import Array, Matrix
 from hwml.methods.mlp.inputs import Inputs, saved_inputs
 from hwml.methods.mlp.network import Network
+from hwml.methods.mlp.reading import Labelled
 from hwml.methods.mlp.targets import Target, saved_target
+from hwml.methods.mlp.vocabulary import Encoding, saved_encoding
 
 
 @dataclass(frozen=True)
 class Model:
+    encoding: Encoding
     inputs: Inputs
     network: Network
     target: Target
 
-    def outputs(self, rows: Rows) -> Matrix:
+    def outputs(self, rows: Labelled) -> Matrix:
         def step(block: Matrix, out: Matrix) -> None:
             out[...] = self.network.outputs(self.inputs(block))
 
-        outputs = per_row(rows.shape[0], self.target.outputs)
-        over_rows(rows, step, outputs, width=max(self.network.sizes))
+        outputs = per_row(len(rows.targets), self.target.outputs)
+        over_rows(self.encoding.over(rows), step, outputs, width=max(self.network.sizes))
         return outputs
 
     def arrays(self) -> dict[str, Array]:
-        arrays = self.inputs.arrays() | self.target.arrays()
+        arrays = self.encoding.arrays() | self.inputs.arrays() | self.target.arrays()
         for number, (weights, biases) in enumerate(self.network.layers, 1):
             arrays |= {f"weights_{number}": weights, f"biases_{number}": biases}
         return arrays
@@ -38,4 +41,4 @@ def saved_model(arrays: Mapping[str, Array], activation: str) -> Model:
     weights, biases = ([arrays[f"{kind}_{n}"] for n in numbers] for kind in ("weights", "biases"))
     sizes = (len(weights[0]), *map(len, biases))
     network = Network(sizes, activation, np.concatenate(weights + biases, axis=None))
-    return Model(saved_inputs(arrays), network, saved_target(arrays))
+    return Model(saved_encoding(arrays), saved_inputs(arrays), network, saved_target(arrays))

@@ -10,16 +10,18 @@ from hwml.core.types import Array, Indices
 from hwml.data.columns import find_columns, matching_columns
 from hwml.data.locate import split_part
 from hwml.data.readers import read_sheet
-from hwml.data.selection import chosen_columns, column_or_file, model_columns, table_of, usable_rows
+from hwml.data.selection import column_or_file, model_columns
 from hwml.data.sheet import Sheet
 from hwml.data.table import Table
 from hwml.errors import InputError, counted
 from hwml.methods.mlp.options import MlpOptions
+from hwml.methods.mlp.word_columns import Words, coded, coded_table, input_columns
 
 
 @dataclass(frozen=True)
 class Labelled:
     table: Table
+    words: Words
     targets: Array  # (n,) numbers or words
     name: str  # Of the target, as a sentence would have it.
     fault: str | None = None  # Where the target is a column of numbers but for a typo.
@@ -48,20 +50,17 @@ def training_rows(sheet: Sheet, options: MlpOptions) -> tuple[Labelled, dict[str
         targets = sheet.column(taken[0])
     else:
         targets, taken = column_or_file(sheet, options.target, "target")
-    positions = chosen_columns(sheet, options, taken)
-    if not positions:
-        raise InputError(
-            f"{sheet.origin.name} has no column of numbers to predict the target from."
-        )
-    table = table_of(
-        sheet, positions, range(len(sheet.names)) if options.columns else taken + dropped
-    )
+    positions, columns = input_columns(sheet, options, taken)
+    accounted = range(len(sheet.names)) if options.columns else taken + dropped
+    table, words = coded_table(sheet, positions, columns, accounted, options.missing == "drop")
     position = taken[0] if taken else -1
     layout = table.layout | {
         "target_position": np.array(position),
         "target_name": np.array(sheet.names[position] if taken else ""),
     }
-    return _complete(_labelled(sheet, table, targets, position, options), options), layout
+    if words:
+        layout["word_columns"] = np.array(list(words))
+    return _complete(_labelled(sheet, table, words, targets, position), options), layout
 
 
 def new_rows(sheet: Sheet, options: MlpOptions, fitted: Mapping[str, Array]) -> Labelled:
@@ -69,11 +68,14 @@ def new_rows(sheet: Sheet, options: MlpOptions, fitted: Mapping[str, Array]) -> 
     position = _target_position(sheet, fitted)
     if position == fitted["sheet_width"]:  # The training layout, with the target added.
         fitted = {**fitted, "sheet_width": np.array(position + 1)}
-    positions = model_columns(sheet, options, fitted)
+    wordy = fitted.get("word_columns", ())
+    positions = model_columns(sheet, options, fitted, words=len(wordy) > 0)
     position = -1 if position in positions else position
-    table = table_of(sheet, positions, range(len(sheet.names)))
+    columns = {positions[j]: coded(sheet, positions[j]) for j in wordy}
+    drop = options.missing == "drop"
+    table, words = coded_table(sheet, positions, columns, range(len(sheet.names)), drop)
     targets = sheet.column(position) if position >= 0 else np.full(sheet.n_rows, np.nan)
-    return _labelled(sheet, table, targets, position, options)
+    return _labelled(sheet, table, words, targets, position)
 
 
 def rows_in_file(
@@ -111,14 +113,11 @@ def _target_position(sheet: Sheet, fitted: Mapping[str, Array]) -> int:
     return matching_columns(sheet, [name])[0] if present else -1
 
 
-def _labelled(
-    sheet: Sheet, table: Table, targets: Array, position: int, options: MlpOptions
-) -> Labelled:
-    table = usable_rows(table, drop=options.missing == "drop", marginalizes=False)
+def _labelled(sheet: Sheet, table: Table, words: Words, targets: Array, position: int) -> Labelled:
     name = "the target"
     if position >= 0:
         name = f"column {repr(sheet.names[position]) if sheet.named else position + 1}"
-    rows = Labelled(table, targets[table.positions], name, sheet.faults.get(position))
+    rows = Labelled(table, words, targets[table.positions], name, sheet.faults.get(position))
     if targets.dtype.kind == "f" and (huge := np.abs(rows.targets) > 1e140).any():
         row = int(np.argmax(huge))
         raise InputError(f"{rows.place(row)} is {rows.targets[row]:g}, which cannot be a target.")

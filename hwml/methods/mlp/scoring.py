@@ -11,7 +11,8 @@ from hwml.data.table import PLOTTED_ROWS
 from hwml.errors import counted, listed
 from hwml.methods.mlp.model import Model
 from hwml.methods.mlp.reading import Labelled
-from hwml.methods.mlp.targets import UNSEEN, Classes
+from hwml.methods.mlp.spelling import UNSEEN
+from hwml.methods.mlp.targets import Classes, Target
 from hwml.methods.outcome import Outcome
 
 
@@ -19,13 +20,31 @@ def scored_splits(model: Model, parts: dict[str, tuple[Labelled, Matrix]], l2: f
     """From each split's rows and outputs: its scores, and for the last split what to plot."""
     penalty = model.network.penalty(l2) * model.target.loss_unit
     scores: dict[str, dict[str, Any]] = {}
-    for name, (rows, outputs) in parts.items():
-        targets = model.target.encoded(rows)
+    encoded = {name: model.target.encoded(rows) for name, (rows, _) in parts.items()}
+    for name, targets in encoded.items():
+        rows, outputs = parts[name]
         own = scores[name] = model.target.scores(outputs, targets)
         own |= {"penalized_loss": own["loss"] + penalty, "n_rows": len(targets)}
     metrics = {f"{split}_{key}": scores[split][key] for key in own for split in scores}
     arrays = _errors(model, rows, outputs, targets) | {"shown_split": np.array(name)}
-    return Outcome(metrics, arrays) | unseen_classes(model, rows)
+    verdict = _verdict(model.target, encoded, scores)
+    return Outcome(metrics, arrays) | verdict | unseen_classes(model, rows)
+
+
+def _verdict(target: Target, encoded: dict[str, Array], scores: dict[str, Any]) -> Outcome:
+    """A warning if, on rows that it was not trained on, the inputs are of no use to it."""
+    useless = [
+        name
+        for name, targets in encoded.items()
+        if name != "train"
+        and 0.98 * target.guessing_loss(encoded["train"], targets) <= scores[name]["loss"] < np.inf
+    ]
+    warning = (
+        f"On the {' and '.join(useless)} rows the network does no better than a guess that ignores "
+        "the inputs. They may say little about the target, the rows may be too few, or training "
+        "may not have got far."
+    )
+    return Outcome(warnings=(warning,) if useless else ())
 
 
 def _errors(model: Model, rows: Labelled, outputs: Matrix, targets: Array) -> dict[str, Array]:

@@ -11,8 +11,7 @@ from hwml.data.sheet import as_words
 from hwml.errors import InputError
 from hwml.methods.mlp.network import cross_entropy, log_softmax, squared_error
 from hwml.methods.mlp.reading import Labelled
-
-UNSEEN = -1
+from hwml.methods.mlp.spelling import UNSEEN, positions_among
 
 
 @dataclass(frozen=True)
@@ -29,12 +28,8 @@ class Classes:
 
     def encoded(self, rows: Labelled) -> Array:
         """Each row's position among the labels, in any letter case, or UNSEEN."""
-        words = as_words(self.labels).astype(str).tolist()
-        positions = {word.casefold(): index for index, word in enumerate(words)}
-        positions |= {word: index for index, word in enumerate(words)}
         distinct, codes = np.unique(as_words(rows.targets), return_inverse=True)
-        found = [positions.get(w, positions.get(w.casefold(), UNSEEN)) for w in distinct.tolist()]
-        return np.array(found, dtype=np.intp)[codes]
+        return positions_among(as_words(self.labels).astype(str).tolist(), distinct.tolist())[codes]
 
     def predicted(self, outputs: Matrix) -> dict[str, Array]:
         probabilities = np.exp(log_softmax(outputs))
@@ -85,8 +80,8 @@ class Numbers:
         return {"mse": error * self.loss_unit, "r2": r2, "loss": error * self.loss_unit}
 
     def guessing_loss(self, training: Array, targets: Array) -> float:
-        """The loss on `targets` of knowing only the mean, in the network's units."""
-        return float(np.mean((targets - training.mean()) ** 2))
+        """The loss on `targets` of knowing only the mean."""
+        return float(np.mean((targets - training.mean()) ** 2)) * self.loss_unit
 
     def arrays(self) -> dict[str, Array]:
         return {"target_mean": np.array(self.mean), "target_scale": np.array(self.scale)}

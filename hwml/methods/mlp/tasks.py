@@ -33,9 +33,9 @@ def apply(fitted: Outcome, sheet: Sheet, options: MlpOptions) -> Outcome:
     """Predictions for every row, and scores on those that have a target."""
     model = saved_model(fitted.arrays, options.activation)
     rows = new_rows(as_fitted(sheet, fitted.arrays), options, fitted.arrays)
-    outputs = model.outputs(rows.table.values)
+    outputs = model.outputs(rows)
     predicted = Outcome(rows=model.target.predicted(outputs), origin=rows.table.origin)
-    outcome = described(rows.table) | predicted
+    outcome = described(rows.table) | predicted | model.encoding.strangers(rows)
     known = np.flatnonzero(rows.known)
     if len(known) == 0:
         return outcome
@@ -59,9 +59,9 @@ def _learned(sheet: Sheet, options: MlpOptions, classifies: bool | None) -> Outc
             parts[name] = rows_in_file(name, sheet, options, layout)
     model, account = train(parts["train"], parts.get("validation"), classes, options)
 
-    outputs = model.outputs(rows.table.values)
+    outputs = model.outputs(rows)
     by_split = {
-        name: (part, outputs[dealt[name]] if len(dealt[name]) else model.outputs(part.table.values))
+        name: (part, outputs[dealt[name]] if len(dealt[name]) else model.outputs(part))
         for name, part in parts.items()
     }
     per_row = model.target.predicted(outputs)

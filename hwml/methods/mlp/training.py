@@ -13,7 +13,9 @@ from hwml.methods.mlp.network import random_network, weight_count
 from hwml.methods.mlp.options import MlpOptions
 from hwml.methods.mlp.problem import Examples, Problem, Trained
 from hwml.methods.mlp.reading import Labelled
-from hwml.methods.mlp.targets import UNSEEN, Classes, Numbers, Target
+from hwml.methods.mlp.spelling import UNSEEN
+from hwml.methods.mlp.targets import Classes, Numbers, Target
+from hwml.methods.mlp.vocabulary import learn_encoding
 from hwml.methods.outcome import Outcome, iterated
 
 COPIES = 16  # Of the parameters: the optimiser's state, and the gradients of blocks in flight.
@@ -24,8 +26,10 @@ def train(
 ) -> tuple[Model, Outcome]:
     """The test rows are not among the arguments, and so can influence nothing."""
     target = classes or _numbers(training, options)
+    encoding, worded = learn_encoding(training)
+    numbers = encoding.over(training)
     inputs = learn_inputs(
-        training.table.values,
+        numbers,
         standardize=options.standardize,
         pca=options.pca,
         tame=options.optimizer != "gd",
@@ -39,18 +43,18 @@ def train(
                 f"{rows.place(row)} is '{rows.targets[row]}', a class that no training row has. "
                 "Correct it, or move some of its rows to the training file."
             )
-        return Examples(inputs.over(rows.table.values), targets)
+        return Examples(inputs.over(encoding.over(rows)), targets)
 
     watched = examples(validation) if validation else None
     l2 = 1 / max(len(training.targets), 1000) if options.l2 == "auto" else options.l2
     problem = Problem(examples(training), watched, target.loss, l2)
     trained = _optimized(problem, target, options)
     outcome = Outcome({"l2": l2}) | iterated(trained.fit) | _curves(trained, target)
-    outcome |= _verdict(problem, trained, target)
-    if constant := training.table.shape[1] - len(inputs.varying):
+    if constant := numbers.shape[1] - len(inputs.varying):
         ignored = f"To ignore {counted(constant, 'column')} with one value in all training rows."
         outcome = Outcome(choices=(ignored,)) | outcome
-    return Model(inputs, trained.network, target), outcome | _stopping(trained, options)
+    model = Model(encoding, inputs, trained.network, target)
+    return model, worded | outcome | _stopping(trained, options)
 
 
 def _numbers(training: Labelled, options: MlpOptions) -> Numbers:
@@ -68,7 +72,8 @@ def _optimized(problem: Problem, target: Target, options: MlpOptions) -> Trained
     start = random_network(sizes, options.activation, rng)
     stopping = Stopping(options.max_iter, options.tol)
     if options.optimizer == "gd":
-        problem = in_fastest_precision(problem, start) if options.standardize else problem
+        if options.standardize and isinstance(target, Classes):  # Nothing has the user's units.
+            problem = in_fastest_precision(problem, start)
         return descend(problem, start, options.learning_rate, stopping)
     return train_adam(problem, start, options.learning_rate, stopping, rng)
 
@@ -92,16 +97,3 @@ def _stopping(trained: Trained, options: MlpOptions) -> Outcome:
     watched = "validation" if len(trained.validation_losses) else "training"
     kept = f"The weights after pass {trained.kept:,}, which have the lowest {watched} loss."
     return Outcome(choices=(kept,))
-
-
-def _verdict(problem: Problem, trained: Trained, target: Target) -> Outcome:
-    """A warning if the network does no better than ignoring its inputs."""
-    if problem.validation is None:
-        return Outcome()
-    guessing = target.guessing_loss(problem.training.targets, problem.validation.targets)
-    warning = (
-        "On the validation rows the network does no better than a guess that ignores the inputs. "
-        "Either they say little about the target, or training has not got far."
-    )
-    useless = trained.validation_losses[trained.kept] >= 0.98 * guessing
-    return Outcome(warnings=(warning,) if useless else ())

@@ -44,6 +44,12 @@ def test_noise_gets_a_warning():
     assert "no better than a guess" in hwml.run("mlp", noise).metrics["warnings"][0]
 
 
+def test_a_network_that_fails_on_the_test_rows_alone_gets_a_warning():
+    rows = smooth(np.random.default_rng(0))
+    (warning,) = hwml.run("mlp", rows, test=rows * [1, 1, 1, -1]).metrics["warnings"]
+    assert warning.startswith("On the test rows the network does no better")
+
+
 def test_the_scores_are_those_of_scikit_learn():
     rng = np.random.default_rng(0)
     numbers, classes = (hwml.run("mlp", make(rng), tol=0.1) for make in (smooth, three_classes))

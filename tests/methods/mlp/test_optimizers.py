@@ -94,6 +94,10 @@ def test_a_large_job_follows_the_reference_to_six_digits(activation):
     assert_descent_follows_the_reference((1000, 200), 100, activation, True, 1e-6)
 
 
+def test_a_large_job_with_a_target_in_its_own_units_keeps_every_digit():
+    assert_descent_follows_the_reference((1000, 200), 100, "relu", False, 1e-11)
+
+
 def test_adam_follows_the_published_update():
     rng = np.random.default_rng(0)
     adam, found = Adam(np.zeros(5), np.zeros(5)), np.zeros(5)

@@ -54,7 +54,7 @@ def test_letter_case_in_labels_changes_nothing(frame):
     typed.loc[[0, 3, 1], "kind"] = ["Ash", "ASH", "Elm"]
     clean, found = (hwml.run("mlp", table, **QUICK) for table in (frame, typed))
     np.testing.assert_array_equal(found.arrays["probabilities"], clean.arrays["probabilities"])
-    assert "are one class" in " ".join(found.metrics["choices"])
+    assert "letter case are one: ash, ASH" in " ".join(found.metrics["choices"])
 
 
 @pytest.mark.parametrize("labels", [["AA", "Aa", "aa"], ["A", "a", "b"]])
