@@ -128,6 +128,11 @@ def blocks(n: int, width: int, fewest: int = FEWEST_ROWS) -> list[slice]:
     return [slice(n * index // count, n * (index + 1) // count) for index in range(count)]
 
 
+def run_length(width: int) -> int:
+    """How many rows to take at once. From a file stored by column, each take is `width` reads."""
+    return max(RUN_CELLS // width, FEWEST_ROWS)
+
+
 def map_rows(rows: Rows, function: Callable[[Matrix], Matrix], columns: int) -> Matrix:
     """The (n, columns) matrix whose blocks are `function(block)`."""
 

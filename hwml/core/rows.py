@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from hwml.core.blocks import RUN_CELLS, map_rows, on_disk
+from hwml.core.blocks import map_rows, on_disk, run_length
 from hwml.core.memory import require_memory
 from hwml.core.scratch import is_mapped, release
 from hwml.core.threads import in_threads
@@ -30,7 +30,7 @@ class MappedRows:
 
     def of(self, count: int, read: Callable[[slice], Matrix]) -> Matrix:
         """`function` of `count` rows. A source on disk may be far wider, so it is read in parts."""
-        most = max(2 * RUN_CELLS // self.source.shape[1], 1)
+        most = 2 * run_length(self.source.shape[1])
         if count <= most or not on_disk(self):
             return self.function(read(slice(0, count)))
         result = np.empty((count, self.shape[1]))
@@ -113,9 +113,12 @@ def take(rows: Rows | Array, index: Indices) -> Array:
         return rows.of(len(index), lambda part: take(rows.source, index[part]))
     if isinstance(rows, SomeRows):
         return take(rows.source, take(rows.index, index))
+    width = math.prod(rows.shape[1:])
+    job = f"Holding {len(index):,} rows of {width:,} columns"
+    require_memory(8 * len(index) * width, job, "Use fewer columns.")
     order = np.argsort(index, kind="stable")
     rising, taken = index[order], np.empty((len(index), *rows.shape[1:]), rows[0:1].dtype)
-    runs = rising // max(RUN_CELLS // math.prod(rows.shape[1:]), 1)
+    runs = rising // run_length(width)
 
     def copy(places: Indices) -> None:
         wanted = rising[places]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hwml.core.blocks import RUN_CELLS, over_rows
+from hwml.core.blocks import over_rows, run_length
 from hwml.core.types import Array, Indices, Matrix
 from hwml.data.sheet import Sheet, as_words
 from hwml.data.table import Table
@@ -30,7 +30,7 @@ def missing_counts(table: Table) -> Indices | None:
     if isinstance(values, np.ndarray) and values.flags.c_contiguous:
         values = values.reshape(-1, 1)
     # So little is done with a cell that blocks have to be large to repay their handling.
-    if over_rows(values, total, fewest=RUN_CELLS // values.shape[1]) < HUGE**2:
+    if over_rows(values, total, fewest=run_length(values.shape[1])) < HUGE**2:
         return None
     n, width = table.shape
     gaps, huge = np.zeros(n, np.min_scalar_type(width)), np.zeros(n, bool)

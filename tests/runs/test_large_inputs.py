@@ -25,8 +25,7 @@ from tests.support import cli
 def small_blocks(monkeypatch, on_disk):
     monkeypatch.setattr("hwml.core.blocks.BLOCK_CELLS", 2**12)
     monkeypatch.setattr("hwml.core.moments.PRODUCT_ROWS", 256)
-    for module in ("core.blocks", "core.rows", "data.gaps"):
-        monkeypatch.setattr(f"hwml.{module}.RUN_CELLS", 2**13)
+    monkeypatch.setattr("hwml.core.blocks.RUN_CELLS", 2**13)
 
 
 def saved(n, width):
@@ -59,6 +58,24 @@ def test_a_few_columns_of_a_wide_file_are_read_in_small_parts(small_blocks, opti
     assert peak < data.nbytes / 3
     expected = hwml.run("reduce", data, dims=1, **options).arrays["scores"]
     assert_allclose(found[0].arrays["scores"], expected, atol=1e-9)
+
+
+def test_a_wide_file_stored_by_column_is_not_read_a_few_rows_at_a_time(small_blocks, monkeypatch):
+    data = np.asfortranarray(np.random.default_rng(0).standard_normal((200, 4000)))
+    np.save("x.npy", data)
+    reads, preadv = [], os.preadv
+    monkeypatch.setattr(os, "preadv", lambda *a: reads.append(1) or preadv(*a))
+    index, sample = hwml.read("x.npy").sample(0, 100)
+    assert_array_equal(sample, data[index])
+    assert len(reads) <= 5 * 4000
+
+
+def test_a_sample_that_will_not_fit_is_refused(on_disk, monkeypatch):
+    saved(100, 50)
+    monkeypatch.setattr("hwml.core.memory.ALWAYS_FITS", 0)
+    monkeypatch.setattr("hwml.core.memory.machine_memory", lambda: 10_000)
+    with pytest.raises(hwml.InputError, match="100 rows of 50 columns needs about 40 kB"):
+        hwml.run("cluster", "x.npy", k=2)
 
 
 @given(st.lists(st.booleans(), min_size=1, max_size=30), st.integers(0, 40), st.integers(0, 40))
