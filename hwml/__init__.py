@@ -3,12 +3,12 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from hwml.errors import InputError
+from hwml.errors import ComputationError, InputError
 
 if TYPE_CHECKING:
     from hwml.runs.api import Result, load, read, run
 
-__all__ = ["InputError", "Result", "load", "read", "run"]
+__all__ = ["ComputationError", "InputError", "Result", "load", "read", "run"]
 __version__ = "0.1.0"
 
 

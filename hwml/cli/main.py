@@ -2,6 +2,7 @@
 
 import gc
 import os
+import signal
 import sys
 from pkgutil import resolve_name
 from typing import Annotated, Any
@@ -96,6 +97,7 @@ def build() -> typer.Typer:
 def main() -> None:
     # A run is mostly imports, whose objects the collector would scan again and again in vain.
     gc.set_threshold(200_000)
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # So that temporary files are removed.
     try:
         run_command()
     finally:

@@ -175,7 +175,7 @@ def usable_rows(table: Table, *, drop: bool, marginalizes: bool) -> Table:
         return table
     note = f"Left out {counted(int(skipped.sum()), 'incomplete row' if drop else 'empty row')}."
     table = replace(table, origin=replace(table.origin, notes=(*table.origin.notes, note)))
-    return table.rows_at(np.flatnonzero(~skipped))
+    return table.rows_at(~skipped)
 
 
 def column_or_file(sheet: Sheet, given: object, option: str) -> tuple[Array, list[int]]:

@@ -67,6 +67,6 @@ def iterated(fit: Fit[Any]) -> Outcome:
 def described(table: Table) -> Outcome:
     """What every run on a table reports of it: its size, and what identifies its rows."""
     size = {"n_rows": table.shape[0], "n_columns": len(table.layout["columns"])}
-    numbers = None if table.index is None else table.index + 1
+    numbers = table.row_numbers()
     identity = {"row_numbers": numbers, "row_names": table.row_names, "classes": table.labels}
     return Outcome(size, rows={name: row for name, row in identity.items() if row is not None})

@@ -87,7 +87,9 @@ def _split(sheet: Sheet, options: TableOptions, marginalizes: bool) -> Split:
                 f"--holdout {options.holdout:g} of {counted(n, 'row')} leaves none to "
                 f"{'score' if count == 0 else 'fit'}."
             )
-        held = np.random.default_rng(options.seed).permutation(n) < count
-        table, heldout = table.rows_at(np.flatnonzero(~held)), table.rows_at(np.flatnonzero(held))
+        held = np.zeros(n, bool)
+        held[:count] = True
+        np.random.default_rng(options.seed).shuffle(held)
+        table, heldout = table.rows_at(~held), table.rows_at(held)
     learned = learn_preprocessing(table.values, standardize=options.standardize, pca=options.pca)
     return Split(table.preprocessed(learned), heldout and heldout.preprocessed(learned))
