@@ -20,6 +20,7 @@ PLACES = np.array([0, 1, 1 / 3, 1 / 2, 2 / 3])[
 ]  # Two centres, and three places between them.
 SHOULDER_ROWS, SHOULDER_FALL, SHOULDER_SAG = 30, 1.5, 2.8
 TUBE = 0.9  # The share of the two clusters' rows that it holds.
+NEIGHBOURS = 4
 MOST_AXES = 30
 
 
@@ -28,19 +29,28 @@ def dips(points: Matrix, centres: Matrix, labels: Indices, *, strict: bool = Fal
 
     The two clusters' rows are counted in stretches of a third of the line from one to the other.
     Two cells of an even cloud also narrow where they meet, so `strict` counts any rows in a tube.
+    It also takes the least dip to several neighbours, as a strip's other half is not its nearest.
     """
     if len(centres) == 1:
         return np.zeros(1)
-    depths, squared = [], Distances(points).squared(centres)
-    for one, other in enumerate(neighbours(centres, 1)[1][:, 0]):
-        length = np.sum((centres[other] - centres[one]) ** 2) or 1.0
+    squared, spans = Distances(points).squared(centres), Distances(centres).squared(centres)
+
+    def towards(one: int, other: int) -> float:
+        length = spans[one, other] or 1.0
         along = (squared[one] - squared[other]) / (2 * length) + 0.5
         counted = (labels == one) | (labels == other)
         if strict and counted.any():
             across = squared[one] / length - along**2
             counted = across <= np.sort(across[counted])[int(TUBE * counted.sum())] + 1e-9
-        depths.append(_depth(np.count_nonzero(np.abs(along[counted] - PLACES) < 1 / 6, axis=1)))
-    return np.array(depths)
+        return _depth(np.count_nonzero(np.abs(along[counted] - PLACES) < 1 / 6, axis=1))
+
+    def least(one: int, near: Indices) -> float:
+        """Over those with no third centre between, which would fill the valley."""
+        direct = near[(spans[one] + spans[near]).min(axis=1) > 0.999 * spans[one, near]]
+        return min((towards(one, other) for other in direct), default=0.0)
+
+    nearest = neighbours(centres, min(NEIGHBOURS if strict else 1, len(centres) - 1))[1]
+    return np.array([least(one, near) for one, near in enumerate(nearest)])
 
 
 def apart(depths: Vector) -> int:

@@ -32,7 +32,7 @@ class Ladder:
     counts: Indices
     silhouettes: Vector
     dips: Vector  # Of a typical mode.
-    apart: Indices  # The count, where every mode is clearly apart from its nearest.
+    apart: Indices  # The count, where every mode is clearly apart from the others.
     labels: Indices  # (rungs, n) each row's nearest mode
 
     @property

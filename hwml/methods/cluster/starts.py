@@ -22,7 +22,7 @@ from hwml.methods.cluster.mixture import Mixture, em, membership
 from hwml.methods.cluster.units import fine_spread
 
 STARTS = 10
-COSTLY = 1e6  # Rows × parameters, from which a start is not made without cause.
+COSTLY = 3e5  # Rows × parameters, from which a start is not made without cause.
 TRIAL = Stopping(max_iter=12, tol=1e-4)  # How far every start is followed.
 MANY_ROWS = 5_000  # With more, chance ranks the starts less, and a third of those steps will do.
 FINALISTS = 3  # The starts that are then followed to the end.
@@ -94,7 +94,7 @@ def best_start(
     count = 1 if k == 1 else restarts or STARTS
     candidates = []
     with progress("Starts", count) as advance:
-        if not restarts and costly(points, pooled, k):
+        if not restarts and costly(len(points), pooled, k):
             candidates = [tried(0)]
             if _evident(points, pooled, candidates[0]):
                 return candidates[0]
@@ -113,8 +113,8 @@ def best_start(
     return min(finished, key=lambda one: one.rank)
 
 
-def costly(points: Matrix, pooled: Distribution, k: int) -> bool:
-    return len(points) * k * pooled.free_parameters > COSTLY
+def costly(n: int, pooled: Distribution, k: int) -> bool:
+    return n * k * pooled.free_parameters > COSTLY
 
 
 def component_dips(points: Matrix, pooled: Distribution, model: Mixture) -> Vector:

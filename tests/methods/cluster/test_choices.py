@@ -126,7 +126,7 @@ def test_pixels_share_their_unit(shared):
 
 
 def test_penguins_by_species(shared):
-    options = {"labels": "species", "drop": "year", "missing": "drop"}
+    options = {"labels": "species", "missing": "drop"}
     path = shared / "classic/penguins.csv"
     assert cluster(path, k=3, **options).metrics["adjusted_rand"] > 0.79
     assert cluster(path, "gmm", **options).metrics["adjusted_rand"] > 0.95

@@ -1,4 +1,7 @@
-"""The form of a Gaussian mixture's covariances: full, unless the rows are too few for that."""
+"""The form of a Gaussian mixture's covariances: full, unless the rows are too few for that.
+
+A simpler form would tile a cluster with ever more components, so it counts only those apart.
+"""
 
 from dataclasses import dataclass
 
@@ -10,7 +13,8 @@ from hwml.methods.cluster.tasks.choosing import AUTO_ROWS
 from hwml.methods.cluster.tasks.mixture_choosing import Search, by_bic
 
 ROWS_PER_PARAMETER = 3  # With fewer, BIC may refuse a full covariance to a cluster that is there.
-TIED_STARTS = 1  # From the others, tied components chase the rare values of single columns.
+MOST_FULL = 100  # Columns. With more, one covariance has more parameters than AUTO_ROWS.
+APART_STARTS = 1  # From the others, such components chase the rare values of single columns.
 
 
 @dataclass(frozen=True)
@@ -22,8 +26,9 @@ class Form:
 
 
 def covariance_form(table: Table, options: GmmOptions) -> Form:
-    def form(name: str, *choices: str, only_apart: bool = False, **changed: int) -> Form:
-        settled = options.model_copy(update={"covariance": name, **changed})
+    def form(name: str, *choices: str, only_apart: bool = False) -> Form:
+        restarts = options.restarts or (APART_STARTS if only_apart else None)
+        settled = options.model_copy(update={"covariance": name, "restarts": restarts})
         pooled = normal_start(table.values, 1, name, options.ridge)
         return Form(settled, pooled, by_bic(table, pooled, settled, only_apart=only_apart), choices)
 
@@ -34,6 +39,11 @@ def covariance_form(table: Table, options: GmmOptions) -> Form:
         return form("full")
     if n < (2 if options.k == "auto" else max(options.k, 2)) * (width + 1):
         return form("diagonal", f"Diagonal covariances, as {n:,} rows are too few for full ones.")
+    if options.k == "auto" and options.init is None and width > MOST_FULL:
+        reason = (
+            f"Diagonal covariances, as {width:,} columns are too many to choose k by full ones."
+        )
+        return form("diagonal", reason, only_apart=True)
     full = form("full")
     if full.search is None:
         return full
@@ -42,7 +52,6 @@ def covariance_form(table: Table, options: GmmOptions) -> Form:
     if not short and not full.search.close:
         return full
     reason = "One covariance for all components, as that has a lower BIC than one for each."
-    # Clusters of unlike shapes would be tiled by ever more components.
-    tied = form("tied", reason, only_apart=True, restarts=options.restarts or TIED_STARTS)
+    tied = form("tied", reason, only_apart=True)
     better = tied.search and tied.search.k > 1 and tied.search.score > full.search.score
     return tied if better else full

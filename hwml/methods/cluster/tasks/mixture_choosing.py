@@ -33,7 +33,7 @@ from hwml.methods.cluster.tasks.choosing import (
 from hwml.methods.outcome import Outcome
 
 PATIENCE = 3
-MOST_CUT = 20  # Components, beyond which a search for ones that are apart needs most to be so.
+MOST_CUT = 20  # Components, beyond which the search goes on only if most are apart.
 KMEANS_STARTS = 2  # All that a costly k is judged by. The chosen k then gets its usual starts.
 NESTED_SHARE = 0.01  # Of the BIC gained over one component: what a nested one must bring.
 FEWER_PARAMETERS = "Use --covariance diagonal, or fewer columns with --pca"
@@ -65,8 +65,9 @@ class Candidates:
 
     def __getitem__(self, k: int) -> Candidate:
         if k not in self.made:
-            options, stopping = self.options, Stopping(self.options.max_iter, 1e-5)
-            few = k >= PROBES[0] or costly(self.points, self.pooled, k)
+            options = self.options
+            few = k >= PROBES[0] or costly(len(self.points), self.pooled, k)
+            stopping = Stopping(options.max_iter, 1e-4 if few else 1e-5)
             restarts = options.restarts or (KMEANS_STARTS if few else None)
             self.made[k] = best_start(self.points, self.pooled, k, stopping, restarts, options.seed)
         return self.made[k]
@@ -131,16 +132,19 @@ def _scan(found: Candidates, possible: int, only_apart: bool) -> Vector:
     def score(k: int) -> float:
         return -np.inf if only_apart and (found.dips(k) <= SLIGHT).any() else found.score(k)
 
+    def mostly_apart(k: int) -> bool:
+        return bool(2 * np.count_nonzero(found.dips(k) > CLEAR) > k)
+
     def hopeful(so_far: Vector) -> bool:
         """Components since the best k have earned half their charge, or far more would win."""
         last = len(so_far)
-        if only_apart and last >= MOST_CUT and 2 * np.sum(found.dips(last) > CLEAR) < last:
-            return False
         best = max(range(1, last + 1), key=found.score)
         added = found[last].fit.state.free_parameters - found[best].fit.state.free_parameters
-        if found.score(best) - found.score(last) <= added * math.log(n) / 2:
+        close = found.score(best) - found.score(last) <= added * math.log(n) / 2
+        if close and (last < MOST_CUT or mostly_apart(last)):
             return True
         ahead = (k for k in PROBES if last < k <= min(possible, n // (3 * each)))
-        return best > 1 and any(found.score(k) > found.score(best) for k in ahead)
+        winners = (k for k in ahead if best > 1 and found.score(k) > found.score(best))
+        return any(mostly_apart(k) for k in winners)
 
     return scan(score, possible, found.options.max_k, PATIENCE, hopeful)

@@ -15,7 +15,13 @@ from hwml.methods.cluster.lloyd import Partition
 from hwml.methods.cluster.mixture import Mixture, em, lower_bounds, membership
 from hwml.methods.cluster.numbering import canonical_order
 from hwml.methods.cluster.options import GmmOptions, MixtureOptions
-from hwml.methods.cluster.starts import best_start, from_centres, most_components, open_to_any_row
+from hwml.methods.cluster.starts import (
+    best_start,
+    costly,
+    from_centres,
+    most_components,
+    open_to_any_row,
+)
 from hwml.methods.cluster.tasks.choosing import require_distinct
 from hwml.methods.cluster.tasks.covariance import covariance_form
 from hwml.methods.cluster.tasks.describing import described, labelled, shown
@@ -85,10 +91,15 @@ def _mixture(
     model = fit.state
     if options.init is None:
         model = model.select(canonical_order(model.components.means))
-    if len(points) == table.shape[0]:
+    if _traced(table, pooled, len(model.weights)):
         bounds = [lower_bounds(points, one) for one in visited[:BOUNDED_STEPS]]
         chosen |= Outcome(arrays={"lower_bound": np.array(bounds)})
     return chosen | _fitted(view, model, fit.objective, options.seed) | iterated(fit)
+
+
+def _traced(table: Table, pooled: Distribution, k: int) -> bool:
+    """Whether EM's whole climb and its bounds are cheap enough to be worked out for the plot."""
+    return table.shape[0] <= SEARCHED_ROWS and not costly(table.shape[0], pooled, k)
 
 
 def _starts(
@@ -108,7 +119,7 @@ def _starts(
     winner = best_start(points, pooled, k, stopping, options.restarts, options.seed)
     ended = open_to_any_row(winner.fit.state, 1e-6)
     # Going again from the winner's start gives a trace of the whole climb.
-    return [winner.start, ended] if len(points) == n else [ended]
+    return [winner.start, ended] if _traced(table, pooled, k) else [ended]
 
 
 def _rescued(table: Table, options: MixtureOptions) -> Outcome:

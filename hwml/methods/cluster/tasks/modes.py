@@ -86,11 +86,10 @@ def _bandwidth(view: View) -> Outcome:
     bandwidth = ladder.bandwidths[ladder.middle]
     narrowest, widest = ladder.bandwidths[ladder.steadiest[[-1, 0]]]
     reason = "" if view.axes is None else f"on the top {view.axes.shape[1]} principal components, "
-    reason += (
-        f"the density has {counted(ladder.peaks, 'peak')} from {narrowest:.3g} to {widest:.3g}"
-    )
+    span = f"from {narrowest:.3g} to {widest:.3g}" if narrowest < widest else "there"
+    reason += f"the density has {counted(ladder.peaks, 'peak')} {span}"
     if ladder.peaks > 1:
-        reason += ", the best separated of the lasting counts"
+        reason += ", the best of the counts between which the rows thin out"
     else:
         reason += ", and no others last"
     return Outcome(

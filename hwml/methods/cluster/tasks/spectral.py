@@ -110,7 +110,11 @@ def _by_gap(
             if thin and dip(points, means_of(points, groups), groups) > SLIGHT_DIP:
                 reason += f", and only {share:.1%} of a cluster's edge weight leaves it"
                 break
-            if apart(Terrain(points).dips(groups, strict=True)) == k:
+            # Arcs of one ring are apart along their chords, but they leak far more.
+            if (
+                modes.values[k] > 0.75 * share
+                and apart(Terrain(points).dips(groups, strict=True)) == k
+            ):
                 reason += ", and the rows thin out clearly between the clusters"
                 break
     else:
