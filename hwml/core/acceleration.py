@@ -21,14 +21,18 @@ def accelerated(
     parameters in coordinates free of the data's units; `unpack` gives None outside their domain.
     """
     longest = GROWTH
+    resting: Step[State] | None = None  # At a fixed point, where further steps need no work.
 
     def leap(state: State) -> Step[State]:
-        nonlocal longest
+        nonlocal longest, resting
+        if resting and resting.next is state:
+            return resting
         first = step(state)
         second = step(first.next)
         gain = second.objective - first.objective
         if first.remaining is None and abs(gain) <= ROUNDING * abs(first.objective):
-            return Step(first.objective, second.next, remaining=0.0)
+            resting = Step(first.objective, state)
+            return resting
         origin, middle = pack(state), pack(first.next)
         velocity = middle - origin
         bend = pack(second.next) - middle - velocity

@@ -6,7 +6,7 @@ from tests.support import ROOT
 
 def two_regimes(rng):
     state = np.cumsum(rng.random(150) < 0.1) % 2
-    return 5 + 3 * state[:, None] + rng.standard_normal((150, 2))
+    return 5 + 6 * state[:, None] + rng.standard_normal((150, 2))
 
 
 def goals(rng):
