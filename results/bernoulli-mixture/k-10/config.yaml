@@ -15,6 +15,6 @@ k: 10
 max_k: null
 max_iter: 1000
 init: null
-restarts: 10
+restarts: null
 tol: 1.0e-08
 plots: [means, trace]

@@ -14,6 +14,7 @@ pca: null
 holdout: null
 dims: auto
 true_sources: ../../../data/mixed-signals.mat:truth.sources
+keep_wild: false
 max_iter: 1000
 tol: 0.0001
 restarts: auto
