@@ -5,8 +5,9 @@ Blocks are cut by shape alone and merged in order, so the number of threads chan
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import reduce
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
@@ -53,59 +54,55 @@ def over_rows(
     parts = blocks(rows.shape[0], max(rows.shape[1], width), fewest)
     fitting = RUN_CELLS // max(parts[0].stop * rows.shape[1], 1)
     runs = _grouped(parts, max(min(fitting, len(parts) // FEWEST_RUNS), 1))
-    passing = _on_workers if workers().remote and on_disk(rows) else _on_threads
-    return reduce(merge, passing(rows, step, per_row, merge, runs))
+    job = _Pass(rows, step, merge)
+    passing = job.on_workers if workers().remote and on_disk(rows) else job.on_threads
+    return reduce(merge, passing(runs, per_row))
 
 
-def _on_threads(
-    rows: Rows,
-    step: Callable[..., Statistics],
-    per_row: Sequence[Array],
-    merge: Callable[[Statistics, Statistics], Statistics],
-    runs: Sequence[Run],
-) -> Iterator[Statistics]:
-    """Each run's statistics. The arrays in `per_row` begin at the first run's first row."""
+@dataclass(frozen=True)
+class _Pass(Generic[Statistics]):
+    rows: Rows
+    step: Callable[..., Statistics]
+    merge: Callable[[Statistics, Statistics], Statistics]
 
-    def one(run: Run) -> Statistics:
-        whole = slice(run[0].start, run[-1].stop)
-        slices = [array[_counted_from(runs[0][0].start, whole)] for array in per_row]
-        arrays, parts = (rows[whole], *slices), (_counted_from(whole.start, part) for part in run)
-        statistics = reduce(merge, (step(*(array[part] for array in arrays)) for part in parts))
-        for array in arrays:
-            release(array)
-        return statistics
+    def on_threads(self, runs: Sequence[Run], per_row: Sequence[Array]) -> Iterator[Statistics]:
+        """Each run's statistics. The arrays in `per_row` begin at the first run's first row."""
 
-    return in_threads(one, runs)
+        def one(run: Run) -> Statistics:
+            whole = slice(run[0].start, run[-1].stop)
+            own = _counted_from(runs[0][0].start, whole)
+            arrays = self.rows[whole], *(array[own] for array in per_row)
+            parts = (_counted_from(whole.start, part) for part in run)
+            statistics = reduce(self.merge, (self.step(*(a[p] for a in arrays)) for p in parts))
+            for array in arrays:
+                release(array)
+            return statistics
+
+        return in_threads(one, runs)
+
+    def on_workers(self, runs: Sequence[Run], per_row: Sequence[Array]) -> Iterator[Statistics]:
+        """Each worker reads its runs from the file itself. Only the slices travel."""
+        tasks = _grouped(runs, RUNS_PER_TASK)
+        views = [[a[task[0][0].start : task[-1][-1].stop] for a in per_row] for task in tasks]
+        calls = ((task, *map(_sent, slices)) for task, slices in zip(tasks, views, strict=True))
+        results = workers().call(self._on_a_worker, calls, True)
+        for slices, (statistics, written) in zip(views, results, strict=True):
+            for array, values in zip(slices, written, strict=True):
+                array[...] = values
+                release(array)
+            yield statistics
+
+    def _on_a_worker(self, runs: Sequence[Run], *sent: Array) -> tuple[Statistics, list[Array]]:
+        n = runs[-1][-1].stop - runs[0][0].start
+        slices = [np.broadcast_to(array, (n, *array.shape[1:])).copy() for array in sent]
+        return reduce(self.merge, self.on_threads(runs, slices)), slices
 
 
-def _on_workers(
-    rows: Rows,
-    step: Callable[..., Statistics],
-    per_row: Sequence[Array],
-    merge: Callable[[Statistics, Statistics], Statistics],
-    runs: Sequence[Run],
-) -> Iterator[Statistics]:
-    """Each worker reads its runs from the file itself. Only the slices travel."""
-
-    def sent(array: Array) -> Array:
-        """A slice that is still blank goes as one row of it."""
-        copy = np.array(array if array.any() else array[:1])
-        release(array)
-        return copy
-
-    def one(task: Sequence[Run], *slices: Array) -> tuple[Statistics, list[Array]]:
-        n = task[-1][-1].stop - task[0][0].start
-        own = [np.broadcast_to(array, (n, *array.shape[1:])).copy() for array in slices]
-        return reduce(merge, _on_threads(rows, step, own, merge, task)), own
-
-    tasks = _grouped(runs, RUNS_PER_TASK)
-    views = [[array[task[0][0].start : task[-1][-1].stop] for array in per_row] for task in tasks]
-    calls = ((task, *map(sent, slices)) for task, slices in zip(tasks, views, strict=True))
-    for slices, (statistics, written) in zip(views, workers().call(one, calls, True), strict=True):
-        for array, values in zip(slices, written, strict=True):
-            array[...] = values
-            release(array)
-        yield statistics
+def _sent(array: Array) -> Array:
+    """A copy for a worker. A slice that is still blank goes as one row of it."""
+    copy = np.array(array if array.any() else array[:1])
+    release(array)
+    return copy
 
 
 def _grouped(items: Sequence[Item], size: int) -> list[Sequence[Item]]:
