@@ -1,18 +1,18 @@
 """The unmixing of the channels, fitted to the rows that are not wild."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from hwml.core.eigen import signs_of
 from hwml.core.iteration import Fit
 from hwml.core.rows import subset
-from hwml.core.types import Matrix, Rows, Vector
+from hwml.core.types import Indices, Matrix, Rows, Vector
 from hwml.methods.ica.contrast import Separation
 from hwml.methods.ica.search import Search
 from hwml.methods.ica.signals import Signals
 from hwml.methods.ica.whitening import Whitening, whiten
-from hwml.methods.ica.wild import reach, wild_rows
+from hwml.methods.ica.wild import wild_rows
 
 ROUNDS = 10  # Wild rows can hide smaller ones, which show once they are gone.
 
@@ -28,7 +28,14 @@ class Unmixed:
     departures: Vector  # (d,)
     sources: Matrix  # (n, d)
     kurtosis: Vector  # (d,) in excess of a Gaussian's
-    reach: Vector | None = None  # (d,) a row with a larger source is wild; None if no row was.
+    wild: Indices = field(default_factory=lambda: np.arange(0))  # Unmixed, but not fitted.
+
+    def clipped(self) -> Matrix:
+        """The sources, with the wild rows held within the range of the others."""
+        if not len(self.wild):
+            return self.sources
+        tame = np.delete(self.sources, self.wild, axis=0)
+        return np.asarray(np.clip(self.sources, tame.min(axis=0), tame.max(axis=0)))
 
 
 def unmix_tame(rows: Rows, dims: int | None, search: Search) -> Unmixed:
@@ -43,7 +50,7 @@ def unmix_tame(rows: Rows, dims: int | None, search: Search) -> Unmixed:
     if not len(wild):
         return found
     sources, _ = replace(found.signals, rows=rows).values()
-    return replace(found, sources=sources, reach=reach(sources, wild, kept))
+    return replace(found, sources=sources, wild=wild)
 
 
 def unmix_all(rows: Rows, dims: int | None, search: Search) -> Unmixed:

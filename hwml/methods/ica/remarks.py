@@ -54,8 +54,8 @@ def wildness(table: Table, wild: Indices) -> Outcome:
         return Outcome()
     first = table.origin.row(int(table.positions[wild[0]]))
     warning = (
-        f"Left out {counted(len(wild), 'wild row')}, far beyond the range of any source "
-        f"({first}{' is the first' * (len(wild) > 1)}). The sources are 0 there. "
-        "If these are real spikes, fit with --keep-wild."
+        f"The fit leaves out {counted(len(wild), 'wild row')}, far beyond the range of any source "
+        f"({first}{' is the first' * (len(wild) > 1)}). Every row is still unmixed, so the sources "
+        "are wild there too. To fit every row, use --keep-wild."
     )
     return Outcome(arrays={"wild_rows": table.positions[wild] + 1}, warnings=(warning,))

@@ -19,7 +19,6 @@ from hwml.methods.ica.picard import fit_picard
 from hwml.methods.ica.pulses import pulse_interval
 from hwml.methods.ica.search import FIXED_POINT_STEPS, Algorithm, guarded_fastica, separate
 from hwml.methods.ica.signals import Signals, as_they_are
-from hwml.methods.ica.wild import silence
 from hwml.methods.outcome import Outcome, iterated
 
 SHOWN_ROWS, SHOWN_SIGNALS = 3000, 16
@@ -42,10 +41,9 @@ def apply(fitted: Outcome, table: Table, options: IcaOptions) -> Outcome:
     arrays = fitted.arrays
     rows = some_columns(table.values, arrays["channels"].tolist())
     sources, _ = Signals(rows, Centre(arrays["mean"]), arrays["unmixing"]).values()
-    tamed = _tamed(table, sources, arrays.get("reach"))
     contrast = Separation(as_they_are(sources), np.eye(sources.shape[1])).contrast
     metrics = {"n_columns": _channel_count(table, rows), "objective": contrast}
-    return Outcome(metrics) | tamed | _sounds(table, sources)
+    return Outcome(metrics, rows={"sources": sources}) | _sounds(table, sources)
 
 
 def _separated(table: Table, options: IcaOptions, algorithm: Algorithm) -> Outcome:
@@ -61,7 +59,8 @@ def _separated(table: Table, options: IcaOptions, algorithm: Algorithm) -> Outco
         lambda white: separate(white, algorithm, stopping, restarts, options.seed),
     )
     outcome = remarks.choices(table, clocks, found.whitening, options) | _model(found)
-    outcome |= _tamed(table, found.sources, found.reach) | _pulses(table, clocks, found)
+    clipped = found.clipped()
+    outcome |= remarks.wildness(table, found.wild) | _pulses(table, clocks, clipped, found.kurtosis)
     n, sound = table.shape[0], table.origin.sample_rate
     shown = np.arange(0, n, -(-n // SHOWN_ROWS)) if sound else np.arange(min(n, SHOWN_ROWS))
     times, label = _times(table, clocks, shown)
@@ -69,14 +68,14 @@ def _separated(table: Table, options: IcaOptions, algorithm: Algorithm) -> Outco
         "channels": channels,
         "channel_names": np.array(table.columns)[channels],
         "shown_channels": take(rows, shown)[:, :SHOWN_SIGNALS].copy(),
-        "shown_sources": take(found.sources, shown)[:, :SHOWN_SIGNALS].copy(),
+        "shown_sources": take(clipped, shown)[:, :SHOWN_SIGNALS].copy(),
         "shown_times": times,
         "time_label": np.array(label),
     }
     outcome |= Outcome({"n_columns": _channel_count(table, rows)}, arrays)
     if options.holdout is None:  # Otherwise the sounds would have holes.
         outcome |= _sounds(table, found.sources)
-    return outcome if truth is None else outcome | _recovery(truth, found.sources, shown)
+    return outcome if truth is None else outcome | _recovery(truth, clipped, found.wild, shown)
 
 
 def _model(found: Unmixed) -> Outcome:
@@ -93,23 +92,16 @@ def _model(found: Unmixed) -> Outcome:
         "mixing": found.mixing,
         "unmixing": found.signals.weights,
     }
-    arrays |= {} if found.reach is None else {"reach": found.reach}
     doubts = remarks.identifiability(found.departures, found.signals.n)
-    return Outcome(metrics, arrays) | iterated(found.fit) | doubts
+    return Outcome(metrics, arrays, rows={"sources": found.sources}) | iterated(found.fit) | doubts
 
 
-def _tamed(table: Table, sources: Matrix, reach: Vector | None) -> Outcome:
-    """The sources, changed in place to 0 in the wild rows."""
-    wild = np.arange(0) if reach is None else silence(sources, reach)
-    return Outcome(rows={"sources": sources}) | remarks.wildness(table, wild)
-
-
-def _pulses(table: Table, clocks: Indices, found: Unmixed) -> Outcome:
-    first = found.sources[:PULSE_ROWS]
+def _pulses(table: Table, clocks: Indices, sources: Matrix, kurtosis: Vector) -> Outcome:
+    first = sources[:PULSE_ROWS]
     times, _ = _times(table, clocks, np.arange(len(first)))
     intervals = [
-        pulse_interval(source.copy(), times) if kurtosis > 0 else None
-        for source, kurtosis in zip(first.T, found.kurtosis, strict=True)
+        pulse_interval(source.copy(), times) if excess > 0 else None
+        for source, excess in zip(first.T, kurtosis, strict=True)
     ]
     return Outcome({"pulse_intervals": intervals})
 
@@ -136,9 +128,10 @@ def _sounds(table: Table, sources: Matrix) -> Outcome:
     return Outcome(files=sound_files(sources, rate) if rate else {})
 
 
-def _recovery(truth: Matrix, sources: Matrix, shown: Indices) -> Outcome:
+def _recovery(truth: Matrix, sources: Matrix, wild: Indices, shown: Indices) -> Outcome:
     """For each true source its match and their correlation, or 0 if too few were found."""
-    true, found, correlations = matched(truth, sources)
+    fitted = np.delete(np.arange(len(truth)), wild) if len(wild) else slice(None)
+    true, found, correlations = matched(truth[fitted], sources[fitted])
     sizes, matches = np.zeros(truth.shape[1]), np.zeros(truth.shape[1], int)
     sizes[true], matches[true] = np.abs(correlations), found + 1
     few = slice(SHOWN_SIGNALS)
@@ -148,6 +141,6 @@ def _recovery(truth: Matrix, sources: Matrix, shown: Indices) -> Outcome:
         {"source_correlations": sizes, "source_matches": matches},
         {
             "shown_truth": known[shown],
-            "shown_recovered": known.mean(axis=0) + known.std(axis=0) * turned,
+            "shown_recovered": known[fitted].mean(axis=0) + known[fitted].std(axis=0) * turned,
         },
     )

@@ -9,10 +9,9 @@ from collections import Counter
 
 import numpy as np
 
-from hwml.core.blocks import over_rows
 from hwml.core.moments import scatter_matrix
 from hwml.core.rows import subset, take
-from hwml.core.types import Array, Indices, Matrix, Rows, Vector
+from hwml.core.types import Indices, Matrix, Rows, Vector
 from hwml.methods.ica.pulses import interval_of
 from hwml.methods.ica.whitening import channel_rank
 
@@ -78,21 +77,3 @@ def _are_bad_cells(spikes: Matrix, rest: Rows) -> bool:
         repeated = np.count_nonzero(cells == np.median(cells)) > max(len(own) / 2, LONE)
         bad += int(np.sum(np.abs(cells) > ORDINARY)) if no_trace or repeated else 0
     return bool(bad > len(spikes) / 2)
-
-
-def reach(sources: Matrix, wild: Indices, kept: Indices) -> Vector:
-    """(d,) sizes above all the kept rows', and half way to the nearest wild row."""
-    peaks = np.array([np.abs(source[kept]).max() for source in sources.T])
-    nearest = np.abs(take(sources, wild) / peaks).max(axis=1).min()
-    return np.asarray(peaks * (1 + max(nearest, 1.01)) / 2)
-
-
-def silence(sources: Matrix, reach: Vector) -> Indices:
-    """Set the rows of the sources that are beyond their reach to 0, and say which they were."""
-
-    def step(block: Matrix, out: Matrix) -> list[Array]:
-        beyond = (np.abs(block) > reach).any(axis=1)
-        out[beyond] = 0.0
-        return [np.asarray(beyond)]
-
-    return np.flatnonzero(np.concatenate(over_rows(sources, step, sources)))

@@ -26,7 +26,9 @@ def test_wild_rows_are_as_if_they_were_not_there(fault):
     sources = result.arrays["sources"]
     np.testing.assert_array_equal(result.arrays["wild_rows"], np.add(rows, 1))
     np.testing.assert_allclose(np.delete(sources, rows, axis=0), expected["sources"], atol=1e-9)
-    assert not sources[rows].any()
+    unmixed = (data[rows] - expected["mean"]) @ expected["unmixing"].T
+    np.testing.assert_allclose(sources[rows], unmixed, rtol=1e-7, atol=1e-7)
+    assert np.abs(result.arrays["shown_sources"]).max() <= np.abs(expected["sources"]).max() + 1e-9
     assert f"row {rows[0] + 1}" in result.metrics["warnings"][0]
     np.testing.assert_allclose(result.apply(data).arrays["sources"], sources, atol=1e-9)
 
@@ -56,3 +58,12 @@ def test_a_real_source_keeps_its_spikes(kind, seed):
     result = hwml.run("ica", sources @ rng.normal(size=(4, 4)), true_sources=sources, restarts=1)
     assert result.metrics["warnings"] == []
     assert min(result.metrics["source_correlations"]) > 0.99
+
+
+def test_a_lone_real_spike_stays_in_its_source():
+    rng, (_, sources) = np.random.default_rng(60), mixed()
+    sources[:, 0] = rng.laplace(size=len(sources))
+    sources[700, 0] = 80.0
+    arrays = hwml.run("ica", sources @ rng.normal(size=(4, 4)), restarts=1).arrays
+    assert arrays["wild_rows"].tolist() == [701]
+    assert np.abs(np.corrcoef(sources[:, 0], arrays["sources"].T)[0, 1:]).max() > 0.99
