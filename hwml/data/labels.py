@@ -18,6 +18,8 @@ def one_for_each_row(labels: Sheet, sheet: Sheet, option: str) -> Array:
         heading = " ".join(labels.names[position] for position in columns)
         if labels.named and len(cells) == sheet.n_rows - 1 and heading in cells.tolist():
             return np.append(heading, cells)
+        if heading == "0" and cells.dtype.kind == "f" and len(cells) == sheet.n_rows - 1:
+            return np.insert(cells, 0, 0)  # Not pandas' heading after all.
         unheaded_text = labels.origin.lines is not None and not labels.named
         if unheaded_text and len(cells) == sheet.n_rows + 1 and as_words(cells[:1])[0] == "0":
             return cells[1:]  # The heading that pandas gives a Series with no name.

@@ -9,7 +9,6 @@ import numpy as np
 from hwml.core.rows import in_memory, take
 from hwml.core.types import Array
 from hwml.data.columns import find_column, find_columns, matching_columns
-from hwml.data.dates import date_columns
 from hwml.data.gaps import missing_counts
 from hwml.data.labels import one_for_each_row
 from hwml.data.locate import split_part
@@ -59,7 +58,7 @@ def chosen_columns(
         return [p for p in find_columns(sheet, options.columns) if p not in excluded]
     rest = set(range(len(sheet.names))) - excluded - sheet.naming - sheet.empty
     wordy = set() if words else rest & sheet.words.keys() - sheet.faults.keys()
-    dated = set() if dates else rest & date_columns(sheet)
+    dated = set() if dates else rest & sheet.dates
     return sorted(rest - wordy - dated or {p for p in wordy if says_truth(sheet.words[p])} or dated)
 
 
@@ -145,7 +144,7 @@ def _left_out(sheet: Sheet, used: set[int]) -> tuple[str, ...]:
     kinds = {
         "identify the rows": set(sheet.identifiers),
         "are not numbers": sheet.words.keys() - sheet.naming,
-        "tell the date": date_columns(sheet) - sheet.naming,
+        "tell the date": set(sheet.dates) - sheet.naming,
         "are empty": set(sheet.empty) - sheet.naming,
     }
     for reason, positions in kinds.items():

@@ -52,6 +52,7 @@ class Sheet:
     faults: dict[int, str] = field(default_factory=dict)
     identifiers: tuple[int, ...] = ()  # Further columns like `row_names`, such as an older index.
     counter: bool = False  # Whether the first column may be an index, or as well be data.
+    dates: frozenset[int] = frozenset()  # The columns of numbers that tell a date.
 
     @property
     def n_rows(self) -> int:

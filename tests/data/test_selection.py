@@ -84,6 +84,7 @@ def test_categories_are_no_truths_and_a_typo_is_refused():
         ({"year": [2007, 2009], "month": [1, 12], "day": [31, 2]}, []),
         ({"start_date": [45292, 45300], "timestamp": [1.7e9, 1.8e9]}, []),
         ({"year": [1, 3], "day": [0, 14], "update": [45292, 45300]}, ["year", "day", "update"]),
+        ({"sales_to_date": [45292, 45300]}, ["sales_to_date"]),
         ({"month": [3, 6], "mass": [2007, 2009]}, ["month", "mass"]),
     ],
 )
@@ -96,6 +97,13 @@ def test_a_date_is_no_measurement(columns, kept):
 def test_a_year_is_used_when_asked_for_or_alone():
     assert hwml.read({"year": [2007, 2009], "x": [1, 2]}, columns="year,x").shape == (2, 2)
     assert hwml.read({"year": [2007, 2009]}).columns == ("year",)
+
+
+def test_a_year_that_was_asked_for_stays_in_the_fit_and_its_application():
+    columns = {"year": [2007, 2009, 2008, 2012], "x": [1, 2, 5, 3]}
+    run = hwml.run("reduce", hwml.read(columns, columns="year,x"), dims=1)
+    assert run.arrays["columns"].tolist() == ["year", "x"]
+    assert_array_equal(run.apply(columns).arrays["scores"].round(9), run.arrays["scores"].round(9))
 
 
 @pytest.mark.parametrize("name", ["kind", "true.kind"])

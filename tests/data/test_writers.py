@@ -53,7 +53,7 @@ def test_an_index_with_no_header_names_the_rows(start):
 
 
 @pytest.mark.parametrize(
-    "frame", [FRAME[["a"]], FRAME[:6], pd.concat([FRAME] * 3, ignore_index=True).drop([3, 7])]
+    "frame", [FRAME[["a"]], pd.concat([FRAME] * 3, ignore_index=True).drop([3, 7])]
 )
 def test_a_count_that_may_be_data_is_asked_about(frame):
     content = frame.to_csv(header=False)
@@ -69,7 +69,11 @@ def test_a_count_that_may_be_data_is_asked_about(frame):
         pd.DataFrame(np.random.default_rng(1).integers(0, 2, (30, 3))),
         pd.DataFrame(np.random.default_rng(1).integers(1, 6, (200, 2))),
         pd.DataFrame(np.random.default_rng(1).integers(150, 190, 30)),
-        pd.DataFrame(VALUES[:, 0]),
+        pd.DataFrame(VALUES[:, 0] + 20),
+        pd.DataFrame([2.5, 0.0, 1.25, 0.0, 0.0, 7.5]),
+        pd.DataFrame(np.random.default_rng(1).poisson(1, (200, 2)).astype(float)),
+        pd.DataFrame(np.random.default_rng(1).normal(size=30)),
+        pd.DataFrame(np.random.default_rng(1).normal(5, size=(3, 2))),
         pd.DataFrame(VALUES[:, :2]),
         pd.DataFrame(np.random.default_rng(0).integers(0, 9, (10, 4))),
         pd.DataFrame(VALUES, columns=[2018, 2019, 2020]),
@@ -81,6 +85,56 @@ def test_numbers_as_headings(frame):
     assert_array_equal(read(frame[::-1].to_csv()), frame[::-1])
 
 
+def typed(rows):
+    return pd.DataFrame(rows).to_csv(index=False, header=False, float_format="%g")
+
+
+RANKS = np.random.default_rng(3).random((30, 3)).argsort(axis=0) + 1
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        RANKS,
+        RANKS[RANKS[:, 0].argsort()],
+        np.outer(range(1, 7), [1, 2, 3]),
+        np.abs(np.arange(12)[:, None] - np.arange(12)),
+        np.eye(12),
+        np.array([[0, 1], [5.5, 6.5]]),
+        np.array([[0, 1.5, 3, 2.25, 0.75, 4, 1.25]]).T,
+    ],
+)
+def test_plain_numbers_are_read_as_the_array_is(rows):
+    assert_array_equal(read(typed(rows)), rows)
+
+
+@pytest.mark.parametrize("rows", [[0, *VALUES[:, 0]], (np.arange(8)[:, None] + np.arange(8)) % 8])
+def test_a_first_row_that_may_be_real_is_not_dropped(rows):
+    with pytest.raises(hwml.InputError, match="may be a row, or how pandas"):
+        read(typed(rows))
+
+
+@pytest.mark.parametrize("header", [False, True])
+@pytest.mark.parametrize("labels", [[0] + [1, 2] * 5 + [1], [0, 1] * 6, list(range(12))])
+def test_the_number_of_labels_settles_a_first_zero(labels, header):
+    pd.Series(labels).to_csv("y.txt", index=False, header=header)
+    assert hwml.read(VALUES, labels="y.txt").labels.tolist() == list(map(str, labels))
+
+
+@pytest.mark.parametrize("last", ['"Note: a, b",3,4', "Source: web, 3, 4", "*Chad,3,4"])
+def test_a_whole_last_row_is_no_footer(last):
+    table = read(f"k,a,b\nu,1,2\nv,5,1\nu,2,2\n{last}\n")
+    assert_array_equal(table, [[1, 2], [5, 1], [2, 2], [3, 4]])
+
+
+def test_numbers_with_windows_bytes_are_refused_and_its_units_skipped():
+    Path("t.csv").write_bytes("a;b\n°C;µm\n1,5;2\n2,5;3\n".encode("cp1252"))
+    assert hwml.read("t.csv").columns == ("a", "b")
+    Path("t.csv").write_bytes("a;b\n1\xa0234,5;2\n2\xa0000,5;3\n".encode("cp1252"))
+    with pytest.raises(hwml.InputError, match=r"line 2, column 'a'.* as UTF-8"):
+        hwml.read("t.csv")
+
+
 def test_numbered_headings_above_words():
     frame = pd.DataFrame({0: [1, 0, 2], 1: [1, 1, 0], 2: ["u", "v", "u"]})
     assert_array_equal(read(frame.to_csv(index=False)), frame[[0, 1]])
@@ -88,10 +142,11 @@ def test_numbered_headings_above_words():
 
 def test_a_row_that_counts_stays_where_it_fits_and_is_asked_about_where_it_is_rare():
     rng = np.random.default_rng(2)
-    for rows in (rng.integers(0, 2, (40, 2)), rng.normal(size=(99, 1)).cumsum(axis=0)):
-        assert_array_equal(
-            read(pd.DataFrame(rows).to_csv(index=False)), [range(len(rows.T)), *rows]
-        )
+    walk = rng.normal(size=(99, 1)).cumsum(axis=0).round(2)
+    for rows in (rng.integers(0, 2, (40, 2)), walk, rng.integers(0, 3, (40, 1))):
+        table = read(pd.DataFrame(rows).to_csv(index=False, float_format="%g"))
+        assert_array_equal(table, [range(len(rows.T)), *rows])
+        assert "Took line 1 as a row, not as headings from pandas." in table.origin.notes
     rare = pd.DataFrame(rng.integers(0, 5, (150, 3))).to_csv(index=False)
     with pytest.raises(hwml.InputError, match="line 1: 0, 1, 2 may be a row, or how pandas"):
         read(rare)
@@ -142,6 +197,12 @@ def test_the_table_that_was_meant(content, columns, values):
         ("k,a\nChad,2\nPeru,4\nMali,6\nUnited Arab Emirates\n", "line 5, column 2: the row has 1"),
         ("a,b\n1,2\n3,4\n5,6\n7\nSource: survey\n", "line 5, column 2: the row has 1 cell"),
         ("a,b\n1,2\n3,4\n5,6\nSource: survey\n7,8\n", "line 5, column 2: the row has 1 cell"),
+        ("a\n1\n3\n5\nless than 6\n", "line 5, column 'a': 'less than 6'"),
+        ("a\n1\n3\n5\n*6\n", "line 5, column 'a': '.6'"),
+        ("a,b\n1,2\n3,4\n5,6\nnot measured,not measured\n", "line 5, column 'a'"),
+        ("k,a,b\nu,1,2\nv,3,4\nw,5,6\nSite A: north,n.d.,n.d.\n", "line 5, column 'a'"),
+        ("k,a,b\nu,ND,BDL\nv,1,2\nw,3,4\nx,4,5\ny,6,7\n", "line 2, column 'a': 'ND'"),
+        ("a,b\nND,ND\n1,2\n3,4\n4,5\n6,7\n", "line 2, column 'a': 'ND'"),
         ("a\n1\n3\n5\nabout 6\n", "line 5, column 'a': 'about 6'"),
         ("k,a,b\nu,ND,ND\nv,1,2\nw,3,ND\nx,4,5\ny,6,7\n", "line 2, column 'a': 'ND'"),
     ],

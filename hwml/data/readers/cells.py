@@ -13,6 +13,7 @@ MISSING_AMONG_NUMBERS = frozenset(
     ["na", "n/a", "n.a.", "nan", "null", "none", "missing", ".", "..", "-", "--", "–", "—"]
 )
 UNIT = r"°[CF]|[kcmµn]?[gms](/\w+)?|k?Hz|k?Pa|deg|min|m[lL]|lbs?"
+ESCAPE = r"\\x[0-9a-f]{2}"  # A byte that is not UTF-8, such as Windows' €, ° or no-break space.
 
 _WITH_UNIT = re.compile(rf"[-+]?\d+([.,]\d+)?\s?({UNIT})")
 _DECADE = re.compile(r"\d*0s")
@@ -21,6 +22,7 @@ _FORTRAN = re.compile(r"[-+]?\d*\.\d*[dD][-+]?\d+")
 _DECORATED = re.compile(
     r"[-+(<>~]?\s?[$€£¥]?\s?-?(\d+([.,]\d{3})*([.,]\d*)?|[.,]\d+)\s?[%$€£¥]?[-)]?"
 )
+_WITH_ESCAPE = re.compile(rf"(?=.*{ESCAPE})-?({ESCAPE}\s?)?\d([\d.,]|\s?{ESCAPE})*")
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,7 @@ def _unusual_number(cell: str) -> float | None:
 
 def is_decorated_number(word: str) -> bool:
     """Whether a word is a number in a form that is not read, such as `45%` or `$1,200`."""
-    return _DECORATED.fullmatch(word) is not None
+    return bool(_DECORATED.fullmatch(word) or _WITH_ESCAPE.fullmatch(word))
 
 
 def is_amount(word: str) -> bool:

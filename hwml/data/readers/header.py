@@ -96,10 +96,10 @@ def counting_chance(cells: list[str], below: Sequence[Record], body: Body) -> fl
     over_words = any(body.is_word(row[p]) for row in rows[:FEWEST_ROWS] for p in wordy)
     if over_words or (body.filled > 2 and body.all_fractions):
         return 0
-    if len(rows) < FEWEST_ROWS:
+    if not rows:
         return 1
     numbers = [list(map(body.notation.number, row)) for row in rows]
-    return chance_of_counting(np.array(numbers, dtype=np.float64))
+    return chance_of_counting(rows, np.array(numbers, dtype=np.float64))
 
 
 def _heads_words(cells: list[str], below: Sequence[Record]) -> bool:

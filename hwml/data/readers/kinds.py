@@ -8,8 +8,9 @@ import numpy as np
 
 from hwml.core.rows import in_memory
 from hwml.core.types import Array, Matrix, Vector
-from hwml.data.readers.cells import Notation, is_amount
+from hwml.data.readers.cells import ESCAPE, Notation, is_amount
 from hwml.data.readers.counting import counts_rows
+from hwml.data.readers.dates import date_columns
 from hwml.data.readers.grid import JUDGED, Grid, grid_of, plainly_words
 from hwml.data.readers.margins import without_jottings, without_totals
 from hwml.data.readers.names import column_names, names_rows
@@ -54,7 +55,8 @@ def sheet_of_grid(
             faults[position] = _fault(text, strays, f"{place}, column {column}")
     numbers = some_columns(grid.numbers, [p for p in range(width) if p not in words])
     sheet = Sheet(origin, names, header is not None, numbers, words, row_names, faults)
-    return replace(sheet, identifiers=tuple(identifiers[1:]), counter=index is None)
+    dates = date_columns(sheet)
+    return replace(sheet, identifiers=tuple(identifiers[1:]), counter=index is None, dates=dates)
 
 
 def _strays(text: Array, notation: Notation) -> list[str] | None:
@@ -84,6 +86,8 @@ def _fault(text: Array, strays: list[str], place: str) -> str:
     fix = "Correct it"
     if is_amount(str(cells[0])):
         fix = "Write numbers with one decimal mark and no unit or thousands separator"
+    if re.search(ESCAPE, str(cells[0])):
+        fix = "Save the file as UTF-8, with plain numbers"
     return (
         f"{place}: {str(cells[0])[:40]!r} is not a number{others}. {fix}, leave the cell empty to "
         "mark it as missing, or leave the column out with --drop."
@@ -119,7 +123,7 @@ def _is_index(grid: Grid) -> bool | None:
     n, width = grid.numbers.shape
     if width == 1 or 0 in grid.texts:
         return False
-    counts = counts_rows(grid.numbers[: min(n, 20 * JUDGED)][:, 0], n)
+    counts = counts_rows(grid.numbers[: min(n, 20 * JUDGED)], n)
     return None if counts and width == 2 and not grid.texts else counts
 
 

@@ -5,13 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import dropwhile, pairwise
 
-from hwml.data.readers.cells import UNIT, Notation
+from hwml.data.readers.cells import ESCAPE, UNIT, Notation
 from hwml.data.readers.counting import COMMON
 from hwml.data.readers.header import TYPO, Body, counting_chance, is_header
 from hwml.data.readers.records import Record
 from hwml.errors import InputError, listed
 
-_UNITS = re.compile(rf"[(\[].*[)\]]|[-=_+: ]*|%|{UNIT}|[km][AVW]|(sec|hour|day|year)s?")
+_UNITS = re.compile(
+    rf"[(\[].*[)\]]|[-=_+: ]*|%|{UNIT}|{ESCAPE}\w?|[km][AVW]|(sec|hour|day|year)s?|float|int"
+)
 _ORIGIN = re.compile(r"\w+:.*")
 _PREAMBLE = re.compile(r"```\w*|sep=.?")
 
@@ -72,15 +74,16 @@ def _counting(records: Sequence[Record], body: Body, file: str) -> tuple[tuple[s
     """A note on a first row that is 0, 1, 2, ..., and a doubt if such a row is rare."""
     first, *below = records
     chance = counting_chance(first.cells, below, body)
-    if chance is None or (body.filled == 1 and any(row.cells[0] == "0" for row in below)):
+    if chance is None:
         return (), ""
+    recurs = body.filled == 1 and any(row.cells[0] == "0" for row in below)
     doubt = (
         f"{file}, line {first.line}: {listed(first.cells[: body.filled])} may be a row, or how "
         "pandas heads columns that have no names. If it is the header, start the line with #; if "
         "a row, put a line of names above it."
     )
     note = f"Took line {first.line} as a row, not as headings from pandas."
-    return (note,), doubt * (chance < COMMON)
+    return (note,), doubt * (chance < COMMON and not recurs)
 
 
 def _is_faulty_row(
@@ -125,16 +128,17 @@ def _is_title(record: Record, body: Body) -> bool:
 def _is_units(record: Record, below: Sequence[Record], body: Body) -> bool:
     """Whether a record under the header gives units or is a rule, rather than a row with typos.
 
-    Any words will do if they stand in for all its numbers and, unlike `ND`, are in no row below.
+    Unknown units stand over the numbers only and, unlike `ND`, differ and are in no row below.
     """
-    words, numbers = body.over_numbers(record.cells)
+    words, _ = body.over_numbers(record.cells)
     known = any(map(_UNITS.fullmatch, words)) or _is_rule(record)
     if known and _headings(record) <= 1 + len(record.cells) // 4:
         return True
-    alone = body.filled > 1 == len(words) == len(body.numeric) == sum(map(bool, record.cells))
+    alone = body.filled > 1 and len(words) == sum(map(bool, record.cells))
+    differ = len(set(words)) >= min(2, len(body.numeric))
     rows = dropwhile(lambda row: not body.has_row(row), below)
     recur = any(cell in words for row in rows for cell in body.over_numbers(row.cells)[0])
-    return (alone or len(words) > 1) and not (numbers or recur or any(map(TYPO.fullmatch, words)))
+    return alone and differ and not (recur or any(map(TYPO.fullmatch, words)))
 
 
 def _is_rule(record: Record) -> bool:

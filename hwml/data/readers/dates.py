@@ -14,10 +14,12 @@ RANGES = {
     "hour": (0, 24),
     "date": (10_000, np.inf),  # A spreadsheet's count of days, 20210301, or seconds since 1970.
 }
-_HEADING = re.compile(r"(year|month|day|hour)|(?:.*[\W_])?(?:date|datetime|timestamp)(?:[\W_].*)?")
+_HEADING = re.compile(  # `Sales to date` are an amount.
+    r"(year|month|day|hour)|(?:.*[\W_])?(?<![\W_]to[\W_])(?:date|datetime|timestamp)(?:[\W_].*)?"
+)
 
 
-def date_columns(sheet: Sheet) -> set[int]:
+def date_columns(sheet: Sheet) -> frozenset[int]:
     """By heading and range. A month counts only beside a year or a day, and those below it too."""
     parts: dict[int, str] = {}
     for position, name in enumerate(sheet.names if sheet.named else ()):
@@ -30,4 +32,4 @@ def date_columns(sheet: Sheet) -> set[int]:
                 parts[position] = part
     found = set(parts.values())
     calendar = "month" in found and bool(found & {"year", "day"})
-    return {position for position, part in parts.items() if calendar or part in ("year", "date")}
+    return frozenset(p for p, part in parts.items() if calendar or part in ("year", "date"))
