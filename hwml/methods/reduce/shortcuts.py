@@ -19,7 +19,8 @@ IN_SHEET = 0.8  # The share of the edges' directions that a sheet's tangent hold
 LEVEL = 0.1  # The squared sine below which an edge lies in the sheet.
 UPRIGHT = 0.9  # And that above which it stands at right angles.
 SUSPECTED = 0.4  # The share of the edges, those that rise furthest from the sheet.
-SEAM = 0.85  # Edges that save this share of the longest path close a ring, end to end.
+# Edges close a ring if most save the first share of the longest path, or any the second.
+SEAM, WHOLE_WAY = 0.85, 0.98
 CLEARLY_FLATTER = 2.0
 LANDMARKS = 150
 
@@ -55,11 +56,11 @@ def shortcuts(points: Matrix, lengths: Matrix, ends: Indices, most: int) -> tupl
             continue
         paths = paths_without(cut)
         saved = np.abs(paths[:, np.nonzero(cut)[0]] - paths[:, ends[cut]]).max(axis=0)
-        if np.median(saved) < SEAM * paths.max():
+        if np.median(saved) < SEAM * paths.max() and saved.max() < WHOLE_WAY * paths.max():
             scored.append((residuals_of(paths)[:dims].min(), dims, cut))
     if scored:
         residual, dims, cut = min(scored)
-        if CLEARLY_FLATTER * residual < residuals_of(paths_without(none))[:most].min():
+        if CLEARLY_FLATTER * residual < residuals_of(paths_without(none)).min():
             return cut, dims
     return none, most
 

@@ -116,6 +116,13 @@ def test_a_sparse_sheet_loses_its_shortcuts_and_unrolls(seed, n, noise):
     np.testing.assert_allclose(chosen.apply(rows).arrays["scores"], chosen.arrays["scores"])
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_a_roll_of_too_few_rows_is_right_or_draws_a_warning(seed):
+    rows, true = sparse_roll(seed, 100)
+    result = isomap(rows)
+    assert result.metrics["warnings"] or agreement(result, true) > 0.93
+
+
 def test_new_rows_take_no_shortcuts_either():
     rows, true = sparse_roll(0, 500)
     assert agreement(isomap(rows[:250]).apply(rows[250:]), true[250:]) > 0.98
@@ -139,6 +146,14 @@ def test_a_ring_is_not_cut_open(seed, n, height):
     angle = rng.uniform(0, 2 * np.pi, n)
     rows = np.column_stack([np.cos(angle), np.sin(angle), height * rng.random(n)])
     assert isomap(rng.normal(rows, 0.03)).metrics["shortcuts"] == 0
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_a_thick_ring_keeps_its_distances(seed):
+    rng = np.random.default_rng([400, seed])
+    angle = rng.uniform(0, 2 * np.pi, 400)
+    rows = rng.normal(np.column_stack([np.cos(angle), np.sin(angle), 0 * angle]), 0.2)
+    assert agreement(isomap(rows), rows) > 0.95
 
 
 def test_a_cloud_that_is_no_sheet_keeps_every_edge():

@@ -18,6 +18,7 @@ from hwml.methods.reduce.tasks.units import units_warning
 
 NEIGHBOURS = 10
 BENT = 0.01  # A residual variance that an open sheet without shortcuts stays below.
+SPARSE = 0.12  # Where this share of the edges cross folds, holes are as wide as the folds' spacing.
 
 
 def isomap(table: Table, options: IsomapOptions) -> Outcome:
@@ -36,7 +37,7 @@ def isomap(table: Table, options: IsomapOptions) -> Outcome:
         residuals = residuals_of(paths[landmarks(len(paths))])
         most = sheet if residuals[:sheet].min() <= BENT else most
         # Edges were cut on the ground that the rest lie flat in the sheet's own dimensions.
-        outcome |= _bent_warning(residuals[: sheet if cut.any() else None].min())
+        outcome |= _doubts(residuals[: sheet if cut.any() else None].min(), float(cut.mean()))
     outcome |= embedded(table, np.square(paths, out=paths), options.dims, most)
     outcome |= units_warning(table, variances / variances.sum())
     return outcome | Outcome(
@@ -67,10 +68,14 @@ def _edges(count: int, cut: int, spans: Vector) -> Outcome:
     return Outcome(metrics, choices=(choice,) * bool(cut), warnings=(warning,) * bool(len(spans)))
 
 
-def _bent_warning(residual: float) -> Outcome:
-    warning = (
+def _doubts(residual: float, cut_share: float) -> Outcome:
+    bent = (
         f"The graph does not lie flat (its residual variance is {residual:.2g}), so the map is "
-        "distorted. The rows lie on no open sheet, as those of a ring or a ball do not, or they "
-        "are too few or too noisy to tell its folds apart."
+        "distorted. The rows may form a ring, or be too few or too noisy to tell a sheet's folds "
+        "apart. If they fill a solid cloud, there is nothing to unroll: use --method pca."
     )
-    return Outcome(warnings=(warning,) if residual > BENT else ())
+    sparse = (
+        f"{cut_share:.0%} of the edges crossed the sheet's folds. With so few rows, parts of the "
+        "map may be joined wrongly although it lies flat."
+    )
+    return Outcome(warnings=(bent,) if residual > BENT else (sparse,) * (cut_share > SPARSE))
