@@ -3,7 +3,7 @@
 import numpy as np
 
 from hwml.core.spectrum import Spectrum
-from hwml.core.types import Matrix, Vector
+from hwml.core.types import Indices, Matrix, Vector
 
 CLEAR_GAP = 3.0  # The ratio of neighbouring singular values that makes a knee.
 FLOOR_SHARE = 0.15  # Of the singular values, at least, lie below a knee.
@@ -29,10 +29,17 @@ def spans_exactly(spectrum: Spectrum, dims: int) -> bool:
 
     The values between `dims` and the zeros must be too few, beside those, to be a floor of noise.
     """
-    rank = spectrum.rank
-    varying = np.count_nonzero(np.sum(spectrum.axes[:, :rank] ** 2, axis=1) > ABSENT)
-    zeros = min(spectrum.n - 1, int(varying)) - rank
-    return zeros > 0 and rank - dims <= 2 * zeros + 4
+    zeros = min(spectrum.n - 1, len(varying_columns(spectrum))) - spectrum.rank
+    return zeros > 0 and spectrum.rank - dims <= 2 * zeros + 4
+
+
+def varying_columns(spectrum: Spectrum) -> Indices:
+    return np.flatnonzero(np.sum(spectrum.axes[:, : spectrum.rank] ** 2, axis=1) > ABSENT)
+
+
+def column_root(spectrum: Spectrum) -> Matrix:
+    """(D, rank) a row for each column, with the same inner products as the columns have."""
+    return spectrum.axes[:, : spectrum.rank] * spectrum.values[: spectrum.rank]
 
 
 def parallel_analysis(correlations: Spectrum) -> tuple[int, Vector, Vector]:

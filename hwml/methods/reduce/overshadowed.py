@@ -6,7 +6,7 @@ import numpy as np
 
 from hwml.core.spectrum import Spectrum, spectrum
 from hwml.core.types import Vector
-from hwml.methods.reduce.dimensions import ABSENT
+from hwml.methods.reduce.dimensions import ABSENT, column_root
 
 SHARED = 1.5  # Times the most that chance gives a component.
 STEP = 1.4  # The ratio of the last one's singular value to the next.
@@ -48,5 +48,5 @@ def _noise(found: Spectrum, dims: int) -> Vector:
 
 
 def _in_units_of_noise(found: Spectrum, dims: int) -> Spectrum:
-    noise, root = _noise(found, dims), found.axes[:, : found.rank] * found.values[: found.rank]
+    noise, root = _noise(found, dims), column_root(found)
     return spectrum(root.T / np.sqrt(np.maximum(noise, ABSENT * noise.max())), centre=False)

@@ -74,6 +74,36 @@ def test_constant_columns_and_copies_are_not_a_lack_of_noise():
     assert hwml.run("reduce", padded).metrics["dims"] == 3
 
 
+DERIVED = {
+    "a copy": lambda rows: np.column_stack([rows, rows[:, 0]]),
+    "other units": lambda rows: np.column_stack([rows, 1.8 * rows[:, :2] + 32]),
+    "a total first": lambda rows: np.column_stack([rows.sum(axis=1), rows]),
+    "a mean and a difference": lambda x: np.column_stack([x, x.mean(axis=1), x[:, 0] - x[:, 1]]),
+}
+
+
+@pytest.mark.parametrize("method", ["pca", "normalized-pca", "ppca", "fa"])
+@pytest.mark.parametrize("extra", DERIVED)
+def test_copies_and_totals_add_no_dimension_to_a_narrow_table(extra, method):
+    metrics = hwml.run("reduce", DERIVED[extra](factors(10, 400, 7, 2, 0.4)), method=method).metrics
+    assert metrics["dims"] == 2
+    assert "leaves out copies and totals" in metrics["choices"][0]
+
+
+def test_two_columns_and_their_total_are_a_plane():
+    assert (
+        hwml.run("reduce", DERIVED["a total first"](factors(11, 200, 2, 0, 1))).metrics["dims"] == 2
+    )
+
+
+@pytest.mark.parametrize("method", ["ppca", "fa"])
+def test_a_model_with_noise_takes_nearly_full_rank_rows(method):
+    rows = factors(12, 400, 7, 2, 0.4)
+    metrics = hwml.run("reduce", np.column_stack([rows, rows @ rows[0]]), method=method).metrics
+    assert metrics["dims"] < 7
+    assert "span exactly 7" in metrics["choices"][0]
+
+
 @pytest.mark.parametrize("method", ["pca", "normalized-pca", "fa"])
 @pytest.mark.parametrize("lesser", [0, 2])
 @pytest.mark.parametrize(("n", "width"), [(500, 20), (80, 400)])

@@ -1,17 +1,27 @@
 """Settling how many dimensions to keep, and saying how it was settled."""
 
+from collections.abc import Callable
+from functools import cache
+
 import numpy as np
 
 from hwml.core.spectrum import Spectrum, spectrum
+from hwml.core.types import Vector
 from hwml.data.table import Table
-from hwml.errors import InputError, counted
+from hwml.errors import InputError, counted, listed
 from hwml.methods.outcome import Outcome
+from hwml.methods.reduce.derived import derived_columns, without
 from hwml.methods.reduce.dimensions import CLEAR_GAP, knee, parallel_analysis, spans_exactly
 from hwml.methods.reduce.overshadowed import with_overshadowed
 
 
 def decompose(
-    table: Table, dims: int | str, *, centre: bool = True, standardize: bool = False
+    table: Table,
+    dims: int | str,
+    *,
+    centre: bool = True,
+    standardize: bool = False,
+    noisy: bool = False,
 ) -> tuple[Spectrum, int, Outcome]:
     """The spectrum that a method needs, the dimensions to keep, and the evidence for them."""
     if centre or not isinstance(dims, int):
@@ -22,43 +32,74 @@ def decompose(
         chosen = kept(found, dims, standardize)
     else:
         found = spectrum(table.values, standardize=standardize)
-        dims, chosen = automatic(table, found, standardize)
+        dims, chosen = automatic(table, found, standardize, noisy=noisy)
         found = found if centre else spectrum(table.values, dims, centre=False)
     require_span(table, found.rank, dims)
     return found, dims, chosen
 
 
 def automatic(
-    table: Table, found: Spectrum, of_correlations: bool, most: int | None = None
+    table: Table,
+    found: Spectrum,
+    of_correlations: bool,
+    most: int | None = None,
+    *,
+    noisy: bool = False,
 ) -> tuple[int, Outcome]:
-    """The spectrum's knee, looked for among the first `most` values, or else parallel analysis.
+    """The dimensions that stand out, or all that rows without noise span.
 
-    Either gives way to the rank of rows without noise, and to lesser components that it missed.
+    Copies and totals of columns are not counted. A `noisy` model cannot keep all that the rows
+    span, so for it the lesser directions of nearly full-rank rows stand for noise.
     """
-    dims, evidence = (1 if found.rank <= 1 else knee(found, most)), {}
-    if dims is None:
-        correlations = found if of_correlations else spectrum(table.values, standardize=True)
-        above, values, bars = parallel_analysis(correlations)
-        dims, evidence = max(above, 1), {"eigenvalues": values, "noise_eigenvalues": bars}
-        reason = (
-            f"no knee (a ratio of {CLEAR_GAP:g}) stands over a floor of noise, and parallel "
-            f"analysis finds {counted(above, 'eigenvalue')} of the correlations above chance"
+
+    @cache
+    def correlations() -> Spectrum:
+        return found if of_correlations else spectrum(table.values, standardize=True)
+
+    dims, reason, evidence = _standing_out(found, correlations, of_correlations, most)
+    rest, rank = found, found.rank
+    if max(dims, 2) < rank and len(derived := derived_columns(found)):
+        rest = without(found, derived)
+        dims, reason, evidence = _standing_out(
+            rest, lambda: without(correlations(), derived), of_correlations, most
         )
-        edge = range(max(above - 1, 0), min(above + 1, len(values)))
-        margins = (f"number {k + 1} is {values[k]:.3f} against {bars[k]:.3f}" for k in edge)
-        reason += f" ({', '.join(margins)})"
-    elif dims < found.rank:
-        reason = f"{_step(found, dims, of_correlations)}, the knee"
-    if dims >= found.rank or (found.rank <= (most or found.rank) and spans_exactly(found, dims)):
-        dims, evidence, reason = max(found.rank, 1), {}, "the rows span no more"
-    elif (more := with_overshadowed(found, dims, most)) > dims:
-        reason = (
-            f"{dims} stand{'s' * (dims == 1)} out of the whole table and {more - dims} more out "
-            f"of what is left; {_step(found, more, of_correlations)}"
-        )
-        dims, evidence = more, {}
+        names = listed([repr(table.columns[column]) for column in derived])
+        reason += f". This count leaves out copies and totals of other columns: {names}"
+    exact = spans_exactly(rest, dims)
+    if dims < rank and exact and noisy and rank > max(len(rest.axes) // 2, 2):
+        reason += f". The rows span exactly {rank}, but so many would leave no noise to model"
+    elif dims >= rank or exact:
+        dims, evidence, reason = max(rank, 1), {}, "the rows span no more"
     choice = Outcome(arrays=evidence, choices=(f"{counted(dims, 'dimension')}: {reason}.",))
     return dims, kept(found, dims, of_correlations) | choice
+
+
+def _standing_out(
+    found: Spectrum, correlations: Callable[[], Spectrum], of_correlations: bool, most: int | None
+) -> tuple[int, str, dict[str, Vector]]:
+    """The knee among the first `most` values, or else parallel analysis, and what those hide."""
+    if found.rank <= 1:
+        return 1, "", {}
+    dims, evidence = knee(found, most), {}
+    if dims is None:
+        above, values, bars = parallel_analysis(correlations())
+        dims, evidence = max(above, 1), {"eigenvalues": values, "noise_eigenvalues": bars}
+        edge = range(max(above - 1, 0), min(above + 1, len(values)))
+        margins = (f"number {k + 1} is {values[k]:.3f} against {bars[k]:.3f}" for k in edge)
+        reason = (
+            f"no knee (a ratio of {CLEAR_GAP:g}) stands over a floor of noise, and parallel "
+            f"analysis finds {counted(above, 'eigenvalue')} of the correlations above chance "
+            f"({', '.join(margins)})"
+        )
+    else:
+        reason = f"{_step(found, dims, of_correlations)}, the knee"
+    if (more := with_overshadowed(found, dims, most)) == dims:
+        return dims, reason, evidence
+    reason = (
+        f"{dims} stand{'s' * (dims == 1)} out of the whole table and {more - dims} more out "
+        f"of what is left; {_step(found, more, of_correlations)}"
+    )
+    return more, reason, {}
 
 
 def _step(found: Spectrum, dims: int, of_correlations: bool) -> str:

@@ -40,13 +40,13 @@ def ppca(table: Table, options: PpcaOptions) -> Outcome:
     known, (n, width) = options.noise_variance, table.shape
     if table.incomplete:
         observed = observe(table, options.dims, keep_constant=True)
-        found, dims, outcome = choosing.decompose(observed.filled, options.dims)
+        found, dims, outcome = choosing.decompose(observed.filled, options.dims, noisy=True)
         best = factor_fits.isotropic(observed, dims, options, random=False, known=known)
         model, centre = best.located(observed)
         axes = np.linalg.svd(model.loadings, full_matrices=False).U
         fitted = observed.choices | best.reported(n)
     else:
-        found, dims, outcome = choosing.decompose(table, options.dims)
+        found, dims, outcome = choosing.decompose(table, options.dims, noisy=known is None)
         if known is None:
             factor_fits.require_noise(found, dims)
         model, centre, axes = probabilistic_pca(found, dims, known), found.centre, found.axes
@@ -71,7 +71,7 @@ def _dimensions(observed: Observed, options: FactorOptions) -> tuple[int, Outcom
         return dims, choosing.kept(observed.correlations, dims, of_correlations=True)
     # A gap further down comes from columns that nearly repeat others, not from factors.
     most = None if options.noise == "isotropic" else max(most_factors(len(observed.columns)), 2)
-    return choosing.automatic(observed.filled, observed.correlations, True, most)
+    return choosing.automatic(observed.filled, observed.correlations, True, most, noisy=True)
 
 
 def _with_noise(observed: Observed, dims: int, options: FactorOptions) -> tuple[Factors, Outcome]:
