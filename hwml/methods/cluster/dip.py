@@ -15,9 +15,7 @@ from hwml.core.types import Indices, Matrix, Vector
 from hwml.methods.cluster.silhouette import fewest_rows
 
 CLEAR, SLIGHT = 2.5, 0.5  # Dips that settle the matter, and that only support other evidence.
-PLACES = np.array([0, 1, 1 / 3, 1 / 2, 2 / 3])[
-    :, None
-]  # Two centres, and three places between them.
+PLACES = np.c_[[0, 1, 1 / 3, 1 / 2, 2 / 3]]  # Two centres, and three places between them.
 SHOULDER_ROWS, SHOULDER_FALL, SHOULDER_SAG = 30, 1.5, 2.8
 TUBE = 0.9  # The share of the two clusters' rows that it holds.
 NEIGHBOURS = 4

@@ -54,6 +54,21 @@ def test_one_cloud_need_not_be_gaussian():
     assert cluster(copied, "gmm").metrics["k"] == 1
 
 
+@pytest.mark.parametrize(("k", "step", "size"), [(2, 3.2, 200), (4, 4.2, 60)])
+def test_overlapping_clusters_in_a_row_are_not_taken_for_a_strip(k, step, size):
+    centres = np.outer(range(k), [step, 0])
+    assert [cluster(around(centres, size, seed)[0]).metrics["k"] for seed in range(3)] == [k] * 3
+    strip = np.random.default_rng(k).random((k * size, 2)) * [1.9, 1]
+    assert cluster(strip).metrics["k"] == 1
+
+
+def test_full_covariances_do_not_stretch_over_rows_of_a_lattice():
+    data, truth = around(grid(16, 8), 10)
+    found = cluster(data, "gmm")
+    assert same_partition(found.arrays["labels"], truth)
+    assert cluster(data, "gmm", covariance="full").metrics["k"] < 16
+
+
 def test_a_mixture_says_when_its_components_share_a_peak():
     skewed = np.random.default_rng(0).lognormal(0, 0.5, 300)
     assert "only 1 distinct peak" in cluster(skewed, "gmm").metrics["choices"][0]

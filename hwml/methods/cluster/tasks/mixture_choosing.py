@@ -127,7 +127,7 @@ def by_bic(
 
 
 def _scan(found: Candidates, possible: int, only_apart: bool) -> Vector:
-    n, each = len(found.points), found.pooled.free_parameters + 1
+    n = len(found.points)
 
     def score(k: int) -> float:
         return -np.inf if only_apart and (found.dips(k) <= SLIGHT).any() else found.score(k)
@@ -143,7 +143,10 @@ def _scan(found: Candidates, possible: int, only_apart: bool) -> Vector:
         close = found.score(best) - found.score(last) <= added * math.log(n) / 2
         if close and (last < MOST_CUT or mostly_apart(last)):
             return True
-        ahead = (k for k in PROBES if last < k <= min(possible, n // (3 * each)))
+        each = found[2].fit.state.free_parameters - found[1].fit.state.free_parameters
+        most = min(possible, n // (3 * each))
+        probes = [min(k, most) for k in PROBES] if only_apart else PROBES
+        ahead = (k for k in probes if last < k <= most)
         winners = (k for k in ahead if best > 1 and found.score(k) > found.score(best))
         return any(mostly_apart(k) for k in winners)
 

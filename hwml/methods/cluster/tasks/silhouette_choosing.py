@@ -7,6 +7,7 @@ import numpy as np
 
 from hwml.core.rows import sample_index
 from hwml.core.types import Indices, Matrix, Vector
+from hwml.methods.cluster.clouds import clouds
 from hwml.methods.cluster.dip import CLEAR, SLIGHT, Terrain, apart
 from hwml.methods.cluster.distinct import FEW_DISTINCT, first_copies, originals
 from hwml.methods.cluster.metrics import OF_COORDINATES, Sample
@@ -20,8 +21,8 @@ Divide = Callable[[Sample, int | Indices], tuple[float, Indices]]
 PATIENCE = 8
 MOST_JOINED = 20
 LITTLE = 0.05  # Of silhouette.
-NOISE_DRAWS = 5
 STRONG, WEAK = 0.7, 0.25  # Silhouettes that no even cloud reaches, and that show little.
+VALLEY = 2.0  # A median of strict dips that one cloud seldom reaches.
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,11 @@ class Trial:
         """The rows thin out a little between its clusters, or these are tight and not in a peak."""
         least = SLIGHT if self.silhouette < STRONG else -SLIGHT
         return len(self.dips) > 0 and bool(np.median(self.dips) > least)
+
+    @property
+    def evident(self) -> bool:
+        """Of one that is plausible: it needs no comparison with single clouds."""
+        return self.silhouette >= STRONG or bool(np.median(self.strict_dips) > VALLEY)
 
 
 class Trials:
@@ -69,12 +75,11 @@ class Trials:
     def beyond_chance(self, trial: Trial) -> bool:
         """Whether one cloud would seldom score as well, even as the best of several k."""
         sample = self.sample
-        if trial.apart or trial.silhouette >= STRONG or sample.metric not in OF_COORDINATES:
+        if trial.evident or sample.metric not in OF_COORDINATES:
             return True
-        clouds = [
-            Sample(one, sample.index, sample.metric) for one in _clouds(sample.points, self.seed)
-        ]
-        scores = [self._silhouette(cloud, self.divide(cloud, trial.k)[1]) for cloud in clouds]
+        drawn = clouds(sample.points, trial.labels, self.seed)
+        nulls = [Sample(points, sample.index, sample.metric) for points in drawn]
+        scores = [self._silhouette(null, self.divide(null, trial.k)[1]) for null in nulls]
         margin = max(3 * np.std(scores, ddof=1), 0.8 / np.sqrt(len(sample.index)), 0.02)
         return bool(trial.silhouette > np.mean(scores) + margin)
 
@@ -123,7 +128,7 @@ def _scanned(trials: Trials, possible: int, max_k: int | None) -> list[Trial]:
 
 
 def _leaders(tried: list[Trial]) -> list[Trial]:
-    """Those of the three highest silhouettes that are plausible, the best first."""
+    """The highest silhouette if it is plausible, and the next two if they are also evident."""
     ranked = sorted((one for one in tried if len(one.dips)), key=lambda one: -one.silhouette)
 
     def simplest(leader: Trial) -> Trial:
@@ -131,7 +136,8 @@ def _leaders(tried: list[Trial]) -> list[Trial]:
         alike = (one for one in tried if one.plausible and len(one.dips) == len(leader.dips))
         return next(one for one in alike if one.silhouette > leader.silhouette - LITTLE)
 
-    return [simplest(leader) for leader in ranked[:3] if leader.plausible]
+    plausible = [one for one in ranked[:3] if one.plausible]
+    return [simplest(one) for one in plausible if one is ranked[0] or one.evident]
 
 
 def _shown(trial: Trial) -> int:
@@ -143,8 +149,8 @@ def _shown(trial: Trial) -> int:
 def _reason(best: Trial, tried: list[Trial]) -> str:
     if best.k == 1:
         return (
-            f"at no k up to {len(tried)} do the rows thin out between clusters by more than "
-            "chance. Give --k to divide them anyway"
+            f"up to k = {len(tried)}, the clusters with the best silhouettes are too little "
+            "apart to rule out chance. Give --k to divide them anyway"
         )
     highest = max(tried[1:], key=lambda one: one.silhouette)
     reason = f"its silhouette, {best.silhouette:.3f}, is the highest up to k = {len(tried)}"
@@ -169,11 +175,3 @@ def _telling_rows(points: Matrix, seed: int) -> Indices:
     index = first_copies(points)[0]
     index = index if len(index) > FEW_DISTINCT else np.arange(len(points))
     return index[sample_index(len(index), JUDGED_ROWS, seed)]
-
-
-def _clouds(points: Matrix, seed: int) -> list[Matrix]:
-    """Uniform samples with the points' size and covariance. They outscore Gaussian ones."""
-    rng = np.random.default_rng(seed)
-    _, values, axes = np.linalg.svd(points - points.mean(axis=0), full_matrices=False)
-    sides = values[:, None] * axes * np.sqrt(3 / len(points))
-    return [rng.uniform(-1, 1, (len(points), len(sides))) @ sides for _ in range(NOISE_DRAWS)]
