@@ -99,6 +99,18 @@ def checked(function: Callable[..., Any], table: Matrix | None, names: Sequence[
     return log_density
 
 
+def where_defined(log_density: LogDensity) -> LogDensity:
+    """NaN in place of an error. A density need not work as far out as a search for modes goes."""
+
+    def or_nan(point: Vector) -> float:
+        try:
+            return log_density(point)
+        except InputError:
+            return nan
+
+    return or_nan
+
+
 def _number(value: object, names: Sequence[str], point: Vector) -> float:
     array = np.asarray(value)
     if array.size == 1 and array.dtype.kind in "fiu" and array.item() != inf:

@@ -12,12 +12,13 @@ from hwml.core.types import Array
 from hwml.data.sheet import Sheet
 from hwml.errors import InputError, counted
 from hwml.methods.mcmc import tempering as ladders
-from hwml.methods.mcmc.bounds import walled
+from hwml.methods.mcmc.bounds import unbounded, walled
 from hwml.methods.mcmc.density_file import user_code
 from hwml.methods.mcmc.metropolis import Walker, advance, burn_in, two_modes
 from hwml.methods.mcmc.modes import Mode
 from hwml.methods.mcmc.options import MetropolisOptions, TemperingOptions
 from hwml.methods.mcmc.parameters import described, one_each
+from hwml.methods.mcmc.rounding import without_spikes
 from hwml.methods.mcmc.sampling import Sampled, Sampler, in_turn, sample, streams
 from hwml.methods.mcmc.scouts import heaviest_modes, missed_mode
 from hwml.methods.mcmc.summary import distrusted, length_of, sampled_outcome
@@ -28,6 +29,7 @@ from hwml.methods.outcome import Outcome
 CURVE_POINTS = 400
 FEWEST_TO_TUNE = 100
 MOST_AT_AN_END = 0.002  # Of the draws. A density of 1/x puts 1% there.
+NEAR_A_WALL = 0.8  # Of the way to it from a mode.
 
 
 @user_code()
@@ -74,12 +76,16 @@ def tempering(sheet: Sheet | None, options: TemperingOptions) -> Outcome:
     d, rngs = len(target.names), streams(options.seed, options.chains)
     length = length_of(options, burn_in=500 + 500 * d, draws=1000 + 1000 * d)
     climbed = _nearest_modes(target, walkers(target, options, rngs, np.eye(d)), rngs)
+    climbed.sort(key=lambda one: float(np.linalg.norm(one.point)))
+    target = target.short_of_rounding(climbed[0])
+    climbed = [one for one in climbed if target.allows(one.point)]
     target.reported(np.array([[one.point for one in climbed]]))  # Refuses an endless rise.
     modes = heaviest_modes(target, climbed, rngs[0])
     frame = ladders.frame_around(modes, options.reach)
     rungs = frame.rungs if options.temperatures == "auto" else options.temperatures
-    burn = in_turn(partial(ladders.tune, target.log_density, frame))
-    move = in_turn(partial(ladders.advance, target.log_density, frame))
+    log_density = without_spikes(target.log_density, max(mode.height for mode in modes))
+    burn = in_turn(partial(ladders.tune, log_density, frame))
+    move = in_turn(partial(ladders.advance, log_density, frame))
     starts = [ladders.ladder_at(modes[c % len(modes)], frame, rungs) for c in range(len(rngs))]
     sampled = sample(Sampler(burn, move, target.across, target.reported, d), starts, rngs, length)
     ended, sweeps = sampled.states, options.chains * sampled.draws.shape[1]
@@ -100,6 +106,7 @@ def tempering(sheet: Sheet | None, options: TemperingOptions) -> Outcome:
         | own
         | sampled_outcome(sampled, target.names, length, "Raise --temperatures and --burn-in.")
         | _scouted(target, sampled, climbed[0], rngs[0], "Raise --reach")
+        | _cut_short(target, sampled.draws, climbed[0])
         | _piled_up(target, sampled.draws)
         | _undefined(sum(ladder.undefined for ladder in ended) / sweeps)
         | _curve(target, sampled.draws)
@@ -145,6 +152,20 @@ def _piled_up(target: Target, draws: Array) -> Outcome:
                     "rounding can follow. The density may have no finite total there: give it a "
                     "prior that falls off sooner."
                 )
+    return Outcome()
+
+
+def _cut_short(target: Target, draws: Array, known: Walker) -> Outcome:
+    """A wall against rounding error is harmless only if the draws stay well clear of it."""
+    for wall in target.walls:
+        centre = known.point[wall.index]
+        gaps = unbounded(draws, target.bounds)[:, :, wall.index] - centre
+        way_there = np.maximum(gaps / (wall.low - centre), gaps / (wall.high - centre))
+        if np.mean(way_there > NEAR_A_WALL) > MOST_AT_AN_END:
+            return distrusted(
+                f"The draws of {target.names[wall.index]} run out to where rounding error swamps "
+                "the density. It may have no finite total: give it a prior that falls off sooner."
+            )
     return Outcome()
 
 

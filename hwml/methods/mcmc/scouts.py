@@ -4,7 +4,6 @@ A scout only climbs, so it costs a small part of a chain. Scouts start around 0,
 rays from a mode show signs of another.
 """
 
-import math
 from collections.abc import Iterator, Sequence
 from functools import partial
 
@@ -15,9 +14,11 @@ from hwml.core.rows import sample_index
 from hwml.core.types import Array, Vector
 from hwml.errors import InputError
 from hwml.methods.mcmc.bounds import bounded, unbounded
+from hwml.methods.mcmc.density_file import where_defined
 from hwml.methods.mcmc.metropolis import LogDensity, Walker
 from hwml.methods.mcmc.modes import Mode, falls_off, summit
 from hwml.methods.mcmc.rays import signs
+from hwml.methods.mcmc.rounding import steady
 from hwml.methods.mcmc.target import Target
 from hwml.methods.mcmc.tuning import SWEEPS, approach
 
@@ -35,8 +36,10 @@ def missed_mode(target: Target, known: Walker, draws: Array, rng: Generator) -> 
     """The parameters at a mode that matters, and that none of the draws is in."""
     pooled = draws.reshape(-1, draws.shape[2])
     points = unbounded(pooled[sample_index(len(pooled), COMPARED_DRAWS, seed=0)], target.bounds)
-    missed = (mode for mode in _modes(target, [known], QUICK, rng) if not mode.holds(points))
-    return next((bounded(mode.centre, target.bounds) for mode in missed), None)
+    for mode in _modes(target, [known], QUICK, rng):
+        if not mode.holds(points) and target.short_of_rounding(known).allows(mode.centre):
+            return bounded(mode.centre, target.bounds)
+    return None
 
 
 def heaviest_modes(target: Target, known: Sequence[Walker], rng: Generator) -> list[Mode]:
@@ -50,7 +53,7 @@ def _modes(target: Target, known: Sequence[Walker], probes: int, rng: Generator)
 
     The factors of the `known` walkers are those of their local covariance.
     """
-    log_density, d = partial(_where_defined, target.log_density), len(target.names)
+    log_density, d = where_defined(target.log_density), len(target.names)
     ways = np.array(DISTANCES)[:, None] * rng.choice([-1, 1], (len(DISTANCES), d))
     starts = [Walker(point, log_density(point.copy()), np.eye(d)) for point in [*ways, *-ways]]
     waiting, modes = [summit(log_density, walker) for walker in known], list[Mode]()
@@ -66,14 +69,6 @@ def _modes(target: Target, known: Sequence[Walker], probes: int, rng: Generator)
         starts = []
 
 
-def _where_defined(log_density: LogDensity, point: Vector) -> float:
-    """The density need not be defined as far out as scouts go."""
-    try:
-        return log_density(point)
-    except InputError:
-        return math.nan
-
-
 def _climb(log_density: LogDensity, rival: float, scout: tuple[Walker, Generator]) -> Mode | None:
     """The mode that it reaches. A slope or a plateau counts only if as high as the `rival` mode."""
     start, rng = scout
@@ -83,10 +78,4 @@ def _climb(log_density: LogDensity, rival: float, scout: tuple[Walker, Generator
     except InputError:  # It found no end to a ridge.
         return None
     real = mode.height > rival - SLIGHT or falls_off(log_density, mode)
-    return mode if real and _steady(log_density, mode) else None
-
-
-def _steady(log_density: LogDensity, mode: Mode) -> bool:
-    """Far out, a difference of huge terms is rounding error, which has peaks at every scale."""
-    nudged = [log_density(mode.centre * (1 + 1e-14 * step)) for step in range(-8, 9)]
-    return bool(np.ptp(nudged) < 0.5)
+    return mode if real and steady(log_density, mode.centre) else None

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -26,6 +26,7 @@ from hwml.methods.mcmc.parameters import (
     parameter_names,
     parse_bounds,
 )
+from hwml.methods.mcmc.rounding import rounding_walls
 from hwml.methods.outcome import Outcome
 
 START_WIDTH = 2.0  # Chains start this far either side of 0, in free numbers.
@@ -41,11 +42,19 @@ class Target:
     bounds: Bounds
     free: bool  # Whether chains move on the free numbers, or on the parameters themselves.
     read: Outcome  # What to report of the input.
+    walls: Bounds = ()  # On the numbers that chains move on: beyond them is only rounding error.
 
     @property
     def log_density(self) -> LogDensity:
         """Of the numbers that chains move on."""
-        return (freed if self.free else walled)(self.own, self.bounds)
+        return walled((freed if self.free else walled)(self.own, self.bounds), self.walls)
+
+    def short_of_rounding(self, known: Walker) -> "Target":
+        """The same, ending where rounding takes over on the way out from a `known` mode."""
+        return replace(self, walls=self.walls or rounding_walls(self.log_density, known))
+
+    def allows(self, point: Vector) -> bool:
+        return all(wall.low < point[wall.index] < wall.high for wall in self.walls)
 
     def reported(self, paths: Array) -> Array:
         """The parameters along (chains, steps, d) paths."""

@@ -14,6 +14,7 @@ import numpy as np
 from numpy.random import Generator
 
 from hwml.core.types import Matrix, Vector
+from hwml.methods.mcmc.density_file import where_defined
 from hwml.methods.mcmc.metropolis import LogDensity
 from hwml.methods.mcmc.modes import Jumps, Mode
 from hwml.methods.mcmc.tuning import BATCH, best_acceptance, best_scale
@@ -83,6 +84,7 @@ def advance(
     precision, gaps = frame.widths**-2.0, -np.diff(betas)
     sds = ladder.scales[:, None] / np.sqrt(betas[:, None] + np.outer(1 - betas, precision))
     rungs, path = len(betas), np.empty((steps, len(precision)))
+    far_out = where_defined(log_density)  # Only an error on the first rung is the user's to mend.
     for t in range(steps):
         if t % BATCH == 0:
             moves = sds * rng.standard_normal((BATCH, *sds.shape))
@@ -91,9 +93,10 @@ def advance(
             chance[::2, 1::2] = chance[1::2, ::2] = 1  # The pairs that sit this sweep out.
             shifts = rng.integers(len(frame.jumps.modes), size=BATCH).tolist()
         if shift := shifts[t % BATCH]:
-            points[0], heights[0] = _jumped(log_density, frame, points[0], heights[0], shift, rng)
+            points[0], heights[0] = _jumped(far_out, frame, points[0], heights[0], shift, rng)
         proposals = points + moves[t % BATCH]
-        proposed = np.array([log_density(x) for x in frame.centre + proposals @ frame.axes.T])
+        first, *hotter = frame.centre + proposals @ frame.axes.T
+        proposed = np.array([log_density(first), *map(far_out, hotter)])
         undefined += math.isnan(proposed[0])
         fall = betas * (heights - proposed)
         fall += (1 - betas) * ((proposals**2 - points**2) @ precision) / 2

@@ -14,6 +14,7 @@ from numpy.random import Generator
 
 from hwml.core.types import Matrix
 from hwml.errors import InputError
+from hwml.methods.mcmc.density_file import where_defined
 from hwml.methods.mcmc.metropolis import LogDensity, Walker, advance
 
 SWEEPS = 25  # Between two looks at the curvature.
@@ -61,7 +62,7 @@ def approach(
 
     It gives up once a few more rounds like the last would not reach the height `goal`.
     """
-    d, swept = len(walker.point), walker
+    log_density, d, swept = where_defined(log_density), len(walker.point), walker
     paths: list[Matrix] = [np.empty((0, d))]
     for done in range(0, min(most, MOST_ROUNDS * SWEEPS), SWEEPS):
         swept, lengths, path = _sweeps(log_density, walker, min(SWEEPS, most - done), rng)

@@ -7,6 +7,7 @@ from scipy.special import gammaln
 import hwml
 from hwml.methods.mcmc import bounds, metropolis, scouts
 from hwml.methods.mcmc.sampling import Length, Sampler, in_turn, sample, streams
+from hwml.methods.mcmc.target import Target
 from tests.methods.mcmc.oracle import MOST_ERRORS, errors
 
 SET = {"start": 0, "burn_in": 10_000, "draws": 1000}
@@ -188,7 +189,8 @@ def test_rounding_error_far_out_is_no_mode(monkeypatch):
 
     options = {"density": density, "names": "mean,size", "bounds": "0:"}
     assert hwml.run("mcmc", **options).metrics["converged"] is True
-    monkeypatch.setattr(scouts, "_steady", lambda log_density, mode: True)
+    monkeypatch.setattr(scouts, "steady", lambda log_density, point: True)
+    monkeypatch.setattr(Target, "allows", lambda target, point: True)
     assert hwml.run("mcmc", **options).metrics["converged"] is False
 
 
