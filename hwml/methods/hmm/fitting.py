@@ -19,7 +19,12 @@ from hwml.methods.hmm.learning.holdout import held_steps, without_unseen_values
 from hwml.methods.hmm.learning.search import Series, bic
 from hwml.methods.hmm.model import Model, NamedModel
 from hwml.methods.hmm.options import FitOptions
-from hwml.methods.hmm.reading.observations import Observations, for_fitting, for_model
+from hwml.methods.hmm.reading.observations import (
+    Observations,
+    for_fitting,
+    for_model,
+    unforeseen_zeros,
+)
 from hwml.methods.hmm.recursions.trellis import Trellis
 from hwml.methods.hmm.tasks import decoded
 from hwml.methods.outcome import Outcome, iterated
@@ -28,6 +33,11 @@ from hwml.methods.outcome import Outcome, iterated
 def fit(sheet: Sheet, options: FitOptions) -> Outcome:
     given = None if options.init is None else _given_start(options)
     data = for_model(sheet, options, given) if given else for_fitting(sheet, options)
+    if given and (zeros := unforeseen_zeros(data, given).any(axis=1)).any():
+        raise InputError(
+            f"{data.sequences.timeline.place(int(zeros.argmax()))} has a 0, which the gamma of "
+            "--init never gives. Add `zero:` to that emission, with each state's probability of 0."
+        )
     timeline, outcome = data.sequences.timeline, Outcome()
     held = None if options.holdout is None else held_steps(data, options.holdout, options.seed)
     if held is not None and not given:

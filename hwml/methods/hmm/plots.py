@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 from hwml.errors import counted, listed
 from hwml.methods.hmm import series_plots
-from hwml.methods.hmm.learning.choosing import CLOSE
+from hwml.methods.hmm.learning.sizes import CLOSE
 from hwml.methods.hmm.series_plots import shown_columns, state_labels, state_legend
 from hwml.methods.outcome import Outcome
 from hwml.plotting.panels import heat_map, trace_figure, whole_ticks

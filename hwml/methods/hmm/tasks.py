@@ -8,12 +8,13 @@ from hwml.core.memory import require_memory
 from hwml.core.types import Array, Matrix
 from hwml.data.columns import find_columns
 from hwml.data.sheet import Sheet, as_words
+from hwml.errors import counted, listed
 from hwml.methods.hmm import reporting, shown, simulation
 from hwml.methods.hmm.files import read_model, saved_model
 from hwml.methods.hmm.model import NamedModel, as_number
 from hwml.methods.hmm.options import DecodeOptions, SampleOptions, SequenceOptions
 from hwml.methods.hmm.reading.clock import Span
-from hwml.methods.hmm.reading.observations import Observations, for_model
+from hwml.methods.hmm.reading.observations import Observations, for_model, unforeseen_zeros
 from hwml.methods.hmm.recursions.trellis import Trellis
 from hwml.methods.outcome import Outcome
 
@@ -58,11 +59,25 @@ def _used(named: NamedModel, data: Observations, options: SequenceOptions) -> Ou
 
 
 def decoded(named: NamedModel, data: Observations, options: SequenceOptions) -> Outcome:
+    data, unscored = _without_unforeseen_zeros(named, data)
     model, values = named.model, data.emitted(named.components)
     trellis = Trellis(values, data.sequences.timeline.joins, model.states)
     with reporting.naming_impossible_steps(data):
         smoothed = trellis.smooth(model.chain, model.log_density)
-    return reporting.of_decoding(named, data, options, trellis, smoothed)
+    return reporting.of_decoding(named, data, options, trellis, smoothed) | unscored
+
+
+def _without_unforeseen_zeros(
+    named: NamedModel, data: Observations
+) -> tuple[Observations, Outcome]:
+    if not (zeros := unforeseen_zeros(data, named)).any():
+        return data, Outcome()
+    columns = [data.table.columns[column] for column in np.flatnonzero(zeros.any(axis=0))]
+    warning = (
+        f"The model's gamma never gives 0, so {counted(int(zeros.sum()), 'such cell')} in "
+        f"{listed(columns)} went unscored. Add `zero:` to that emission, or fit on data with zeros."
+    )
+    return replace(data, values=np.where(zeros, np.nan, data.values)), Outcome(warnings=(warning,))
 
 
 def sample(_: None, options: SampleOptions) -> Outcome:

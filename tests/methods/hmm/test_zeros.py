@@ -1,4 +1,4 @@
-"""Step lengths that are sometimes exactly 0."""
+"""Step lengths that are sometimes exactly 0, and other values that a fit may not have seen."""
 
 from pathlib import Path
 
@@ -27,9 +27,17 @@ def test_each_state_s_share_of_zeros_is_recovered_and_written():
     assert result.metrics["log_likelihood"] == pytest.approx(again["log_likelihood"])
 
 
-def test_a_model_without_zeros_says_how_to_allow_them():
-    with pytest.raises(hwml.InputError, match=r"row 2, .* is 0.*Add `zero:`"):
-        hwml.run("hmm", np.array([1.5, 0, 2]), model=LEVELS | {"emissions": MOVING})
+def test_a_start_without_zeros_says_how_to_allow_them():
+    with pytest.raises(hwml.InputError, match=r"row 2 .* has a 0.*Add `zero:`"):
+        hwml.run("hmm", np.array([1.5, 0, 2]), init=LEVELS | {"emissions": MOVING})
+
+
+def test_a_zero_in_new_data_is_not_scored_by_a_gamma_that_saw_none():
+    fitted = hwml.run("hmm", drawn(LEVELS | {"emissions": MOVING}, 600)[0], max_k=3, restarts=2)
+    assert fitted.metrics["emission"] == "gamma"
+    zero, gap = (fitted.apply(np.array([1.5, cell, 2])).metrics for cell in (0, np.nan))
+    assert "1 such cell" in zero["warnings"][0]
+    assert zero["log_likelihood"] == pytest.approx(gap["log_likelihood"])
 
 
 def test_a_zero_only_in_held_out_steps_is_not_scored():
@@ -40,8 +48,32 @@ def test_a_zero_only_in_held_out_steps_is_not_scored():
         ).metrics
         for last, share in ((0, 20 / 102), (np.nan, 19 / 101))
     )
-    assert "Only held-out steps have 0" in zero["warnings"][0]
+    assert "1 such cell" in zero["warnings"][0]
     assert zero["heldout_log_likelihood"] == pytest.approx(gap["heldout_log_likelihood"])
+
+
+@pytest.mark.parametrize("place", [10, -10])
+def test_one_zero_among_counts_leaves_the_family_as_it_is(place):
+    counts = np.ceil(20 * drawn(LEVELS | {"emissions": MOVING}, 600)[0])
+    counts[place] = 0
+    metrics = hwml.run("hmm", counts, holdout=0.2, max_k=3, restarts=2).metrics
+    assert (metrics["emission"], metrics["states"]) == ("gamma", 2)
+
+
+def test_a_long_series_with_a_single_zero():
+    counts = np.ceil(20 * drawn(LEVELS | {"emissions": MOVING}, 100_000)[0])
+    counts[41_234] = 0
+    metrics = hwml.run("hmm", counts, states=2, restarts=1).metrics
+    assert (metrics["emission"], metrics["warnings"]) == ("gamma", [])
+
+
+def test_a_long_series_with_symbols_that_its_sample_lacks():
+    rng = np.random.default_rng(0)
+    path = np.cumsum(rng.random(60_000) < 0.03) % 2
+    symbols = 2.0 * path + rng.integers(3, size=len(path))
+    symbols[::3000] = 10 + np.arange(20)
+    options = {"emission": "categorical", "states": 2, "restarts": 2, "labels": path}
+    assert hwml.run("hmm", symbols, **options).metrics["adjusted_rand"] > 0.9
 
 
 def test_a_sample_is_written_as_a_file_that_can_be_decoded():

@@ -28,13 +28,8 @@ def held_steps(data: Observations, share: float, seed: int) -> Array:
 
 
 def without_unseen_values(data: Observations, held: Array) -> tuple[Observations, Outcome]:
-    """A symbol, or a gamma's 0, that only held-out steps have cannot be learned: it is missing."""
+    """A symbol that only held-out steps have cannot be learned: it is missing."""
     values, symbols, unseen = data.values.copy(), {}, []
-    for column, family in enumerate(data.families):
-        zeros = values[:, column] == 0
-        if family == "gamma" and zeros.any() and held[zeros].all():
-            values[zeros, column] = np.nan
-            unseen.append(f"0 in '{data.table.columns[column]}'")
     for column, own in data.symbols.items():
         codes = np.nan_to_num(values[:, column], nan=len(own)).astype(np.intp)
         seen = np.bincount(codes[~held], minlength=len(own) + 1)[:-1] > 0

@@ -12,7 +12,7 @@ import numpy as np
 
 from hwml.core.distributions.product import Product
 from hwml.core.iteration import Fit
-from hwml.core.types import Matrix
+from hwml.core.types import Matrix, Vector
 from hwml.methods.hmm.learning.search import Search, Series, bic
 from hwml.methods.hmm.model import Model
 from hwml.methods.hmm.reading.observations import Observations
@@ -52,14 +52,19 @@ def _rivals(families: list[str], values: Matrix, training: Matrix) -> Iterator[l
     """Counts taken as measurements; and counts and positive measurements as skewed ones."""
     if "poisson" in families:
         yield ["gaussian" if family == "poisson" else family for family in families]
-    low, high = np.fmin.reduce(values, axis=0), np.fmax.reduce(values, axis=0)
-    skewable = {"gaussian": low > 0, "poisson": (low > 0) | (training == 0).any(axis=0)}
-    skewed = list(families)
-    for column, family in enumerate(families):
-        if family in skewable and skewable[family][column] and high[column] > WIDE * low[column]:
-            skewed[column] = "gamma"
+    skewed = [
+        "gamma" if family in ("gaussian", "poisson") and _skewable(cells, fitted) else family
+        for family, cells, fitted in zip(families, values.T, training.T, strict=True)
+    ]
     if skewed != families:
         yield skewed
+
+
+def _skewable(cells: Vector, fitted: Vector) -> bool:
+    """The probability of a 0 can be weighed against a density only among whole numbers."""
+    low, high = np.nanmin(fitted), np.nanmax(fitted)
+    fair = low > 0 or not (np.floor(fitted) < fitted).any()
+    return bool(fair and high > WIDE * low and np.nanmin(cells) >= 0)
 
 
 def _lowest_bic(search: Search, sizes: range, counts: Sequence[int]) -> float:

@@ -28,6 +28,9 @@ RIDGE = 1e-4  # Of a column's usual variance, added to each state's where every 
 NO_ACCIDENT = 100.0  # A fall in BIC, per continuous column, that a few steps give only as outliers.
 PATIENCE = 2  # Sizes in a row that fail to lower the BIC before the search ends.
 
+Tried = dict[int, tuple[Fit[Model], float]]
+"""For each number of states, the best fit and its BIC."""
+
 
 @dataclass(frozen=True)
 class Series:
@@ -99,13 +102,13 @@ class Search:
                 break
         return fit
 
-    def by_size(self, most: int) -> dict[int, tuple[Fit[Model], float]]:
-        """Each size's fit and BIC, from one state until the BIC stops falling.
+    def by_size(self, most: int) -> Tried:
+        """From one state until the BIC stops falling.
 
         The BIC is infinite where a state has too few steps, and gains too little, to be told from
         an accident.
         """
-        tried: dict[int, tuple[Fit[Model], float]] = {}
+        tried: Tried = {}
         observed = self.series.observed
         for states in range(1, min(most, observed) + 1):
             fit = self.best(states)
@@ -117,10 +120,23 @@ class Search:
                 break
         return tried
 
+    def posteriors(self, model: Model) -> Matrix:
+        learner = BaumWelch(self.series.values, self.series.joins, model.states)
+        return learner.expect(model).posteriors
+
+    def allowing(self, model: Model, whole: Series) -> Model:
+        """With room in every state for the steps that a sample lacked, such as a rare symbol."""
+        best = map_rows(whole.values, lambda block: model.log_density(block).max(0)[:, None], 1)
+        lacked = whole.values[np.isneginf(best[:, 0])]
+        shares = np.full((len(lacked), model.states), 1 / model.states)
+        weights = np.ascontiguousarray(np.vstack([self.posteriors(model), shares]).T)
+        features = model.emissions.features(np.vstack([self.series.values, lacked]))
+        emissions = model.emissions.updated(model.emissions.statistics(features, weights))
+        return replace(model, emissions=emissions)
+
     def is_accident(self, model: Model, gain: float) -> bool:
         continuous = sum(not part.discrete for part, _ in model.emitters)
-        learner = BaumWelch(self.series.values, self.series.joins, model.states)
-        steps = learner.expect(model).posteriors.sum(axis=0)
+        steps = self.posteriors(model).sum(axis=0)
         thin = continuous > 0 and steps.min() < 2 * (continuous + 1)
         return bool((thin and gain < NO_ACCIDENT * continuous) or model.emissions.collapsed.any())
 

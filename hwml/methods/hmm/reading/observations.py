@@ -8,7 +8,7 @@ import numpy as np
 
 from hwml.core.distributions.gamma import Gamma
 from hwml.core.rows import in_memory
-from hwml.core.types import Matrix
+from hwml.core.types import Array, Matrix
 from hwml.data.columns import matching_columns
 from hwml.data.gaps import missing_counts
 from hwml.data.preprocess import Preprocessing
@@ -108,17 +108,16 @@ def for_model(sheet: Sheet, options: SequenceOptions, named: NamedModel) -> Obse
             f"{len(positions):,}: {listed([sheet.names[position] for position in positions])}. "
             "Say which with --columns or --drop."
         )
-    data = _observations(found, positions, families, named.symbols, options)
+    return _observations(found, positions, families, named.symbols, options)
+
+
+def unforeseen_zeros(data: Observations, named: NamedModel) -> Array:
+    """(steps, D) the cells that are 0 in a column whose gamma has no probability for that."""
+    zeros = np.zeros(data.values.shape, dtype=bool)
     for column, (part, _) in enumerate(named.model.emitters):
-        if (
-            isinstance(part, Gamma)
-            and (zeros := in_memory(data.table.values)[:, column] == 0).any()
-        ):
-            raise InputError(
-                f"{data.table.cell(int(zeros.argmax()), column)} is 0, which the model's gamma "
-                "never gives. Add `zero:` to that emission, with each state's probability of 0."
-            )
-    return data
+        if isinstance(part, Gamma):
+            zeros[:, column] = data.values[:, column] == 0
+    return zeros
 
 
 def _numbers_first(sheet: Sheet, positions: list[int]) -> list[int]:
