@@ -1,5 +1,10 @@
 """From the training and validation rows to a model, and an account of how it went."""
 
+import math
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+
 import numpy as np
 
 from hwml.core.iteration import Stopping
@@ -15,18 +20,44 @@ from hwml.methods.mlp.problem import Examples, Problem, Trained
 from hwml.methods.mlp.reading import Labelled
 from hwml.methods.mlp.spelling import UNSEEN
 from hwml.methods.mlp.targets import Classes, Numbers, Target
-from hwml.methods.mlp.vocabulary import learn_encoding
+from hwml.methods.mlp.vocabulary import Encoding, learn_encoding
 from hwml.methods.outcome import Outcome, iterated
 
 COPIES = 16  # Of the parameters: the optimiser's state, and the gradients of blocks in flight.
+
+
+@dataclass(frozen=True)
+class Attempt:
+    model: Model
+    account: Outcome
+    loss: float  # On the validation rows.
 
 
 def train(
     training: Labelled, validation: Labelled | None, classes: Classes | None, options: MlpOptions
 ) -> tuple[Model, Outcome]:
     """The test rows are not among the arguments, and so can influence nothing."""
-    target = classes or _numbers(training, options)
     encoding, worded = learn_encoding(training)
+    attempt = partial(_attempt, training, validation, classes, options)
+    best = attempt(encoding)
+    for j in encoding.thin(len(training.targets)) if validation and not options.columns else ():
+        # Words that tell nothing are still learned by heart, at the cost of the other inputs.
+        with suppress(InputError):  # The other inputs are too few to train on.
+            if (rival := attempt(best.model.encoding.without(j))).loss < best.loss:
+                name = training.table.columns[j]
+                choice = f"To ignore '{name}' after all: the validation loss is lower without it."
+                best, worded = rival, worded | Outcome(choices=(choice,))
+    return best.model, worded | best.account
+
+
+def _attempt(
+    training: Labelled,
+    validation: Labelled | None,
+    classes: Classes | None,
+    options: MlpOptions,
+    encoding: Encoding,
+) -> Attempt:
+    target = classes or _numbers(training, options)
     numbers = encoding.over(training)
     inputs = learn_inputs(
         numbers,
@@ -54,7 +85,8 @@ def train(
         ignored = f"To ignore {counted(constant, 'column')} with one value in all training rows."
         outcome = Outcome(choices=(ignored,)) | outcome
     model = Model(encoding, inputs, trained.network, target)
-    return model, worded | outcome | _stopping(trained, options)
+    loss = trained.validation_losses[trained.kept] if validation else math.nan
+    return Attempt(model, outcome | _stopping(trained, options), loss)
 
 
 def _numbers(training: Labelled, options: MlpOptions) -> Numbers:

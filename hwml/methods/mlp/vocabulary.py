@@ -15,6 +15,8 @@ from hwml.methods.outcome import Outcome
 
 MOST_WORDS = 1000  # In a column; rarer ones count as other words.
 FEWEST_OTHERS = 10  # Training rows with other words, to learn what those have in common.
+FEW_WORDS, AMPLE_ROWS = 10, 100  # So few words, or so many rows for each, do not overfit.
+MOST_THIN = 3  # Columns to put to the test, as each costs a training.
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,15 @@ class Encoding:
 
     vocabularies: dict[int, Vocabulary]  # By column of the table.
 
+    def thin(self, rows: int) -> list[int]:
+        """The columns with many words for so many training rows, as customers' names have."""
+        sizes = {j: len(vocabulary.words) for j, vocabulary in self.vocabularies.items()}
+        largest = sorted(sizes, key=lambda j: -sizes[j])[:MOST_THIN]
+        return [j for j in largest if sizes[j] > max(FEW_WORDS, rows / AMPLE_ROWS)]
+
+    def without(self, j: int) -> "Encoding":
+        return Encoding(self.vocabularies | {j: Vocabulary([], np.empty(0))})
+
     def over(self, rows: Labelled) -> Rows:
         if not self.vocabularies:
             return rows.table.values
@@ -56,7 +67,7 @@ class Encoding:
         for j, vocabulary in self.vocabularies.items():
             words, counts = _counted_words(rows, j)
             strange = positions_among(vocabulary.words, words) == UNSEEN
-            if strange.any():
+            if strange.any() and len(vocabulary.other):
                 pooled = len(vocabulary.other) > len(vocabulary.words)
                 warnings.append(
                     f"In {counted(int(counts[strange].sum()), 'row')}, column "

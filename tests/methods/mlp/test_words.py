@@ -81,3 +81,16 @@ def test_new_rows_with_no_header_and_no_target(frame):
     result = hwml.run("mlp", "all.csv", **QUICK)
     applied = result.apply("inputs.csv")
     np.testing.assert_allclose(applied.arrays["predictions"], result.arrays["predictions"])
+
+
+def test_recurring_ids_are_kept_only_if_they_tell_something(frame):
+    rng = np.random.default_rng(1)
+    who, shop = rng.integers(60, size=300), rng.integers(15, size=300)
+    useful = frame.assign(shop=[f"s{n}" for n in shop], y=frame.y + shop % 4)
+    plain = hwml.run("mlp", useful, target="y")
+    result = hwml.run("mlp", useful.assign(who=[f"u{n}" for n in who]), target="y")
+    assert result.metrics["test_r2"] > 0.98
+    result.save("run", no_plots=True)
+    applied = hwml.load("run").apply(useful.assign(who="stranger"))
+    np.testing.assert_allclose(applied.arrays["predictions"], plain.arrays["predictions"])
+    assert not applied.metrics["warnings"]
