@@ -32,7 +32,7 @@ class Method:
     input_optional: bool = False
     marginalizes: bool = False  # Missing cells reach the task as NaN, and are not refused.
     select: str | None = None  # How a sweep picks its winner by default, such as "min:bic".
-    # `outcome -> Outcome`: rows and files that only `--export` and `apply` make, as they are large.
+    # `outcome -> Outcome`: large rows and files that only `--export` makes. `apply` keeps the rows.
     derived: str | None = None
     export: Literal["csv"] | None = None  # Without --export, for a method whose rows are its point.
 
