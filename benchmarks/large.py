@@ -79,7 +79,7 @@ def kmeans_peers(mapped):
 
     def with_dask():
         rows = da.from_array(mapped, (CHUNK, WIDTH), name=False)
-        return float(KMeans(CLUSTERS, random_state=0, init_max_iter=2).fit(rows).inertia_)
+        KMeans(CLUSTERS, random_state=0, init_max_iter=2).fit(rows)
 
     return {"dask-ml": with_dask}
 
