@@ -79,7 +79,8 @@ class Graph:
 def edge_matrix(values: Matrix, ends: Indices) -> csr_array:
     """(n, n) from a value for the edge to each of a point's (n, count) nearest; 0 is no edge."""
     rows, places = np.nonzero(values)
-    return csr_array((values[rows, places], (rows, ends[rows, places])), (len(ends),) * 2)
+    pairs = np.array([rows, ends[rows, places]], np.int32)  # As SciPy 1.15's spanning tree needs.
+    return csr_array((values[rows, places], tuple(pairs)), (len(ends),) * 2)
 
 
 def connected_graph(points: Matrix, lengths: Matrix, ends: Indices) -> tuple[Graph, Vector]:
