@@ -8,6 +8,7 @@ import numpy as np
 
 from hwml.core.types import Array, Indices
 from hwml.data.columns import find_columns, matching_columns
+from hwml.data.gaps import HUGE
 from hwml.data.locate import split_part
 from hwml.data.readers import read_sheet
 from hwml.data.selection import column_or_file, model_columns
@@ -118,7 +119,7 @@ def _labelled(sheet: Sheet, table: Table, words: Words, targets: Array, position
     if position >= 0:
         name = f"column {repr(sheet.names[position]) if sheet.named else position + 1}"
     rows = Labelled(table, words, targets[table.positions], name, sheet.faults.get(position))
-    if targets.dtype.kind == "f" and (huge := np.abs(rows.targets) > 1e140).any():
+    if targets.dtype.kind == "f" and (huge := np.abs(rows.targets) > HUGE).any():
         row = int(np.argmax(huge))
         raise InputError(f"{rows.place(row)} is {rows.targets[row]:g}, which cannot be a target.")
     return rows
