@@ -32,8 +32,9 @@ class Method:
     input_optional: bool = False
     marginalizes: bool = False  # Missing cells reach the task as NaN, and are not refused.
     select: str | None = None  # How a sweep picks its winner by default, such as "min:bic".
-    # `outcome -> Outcome`: large rows and files that only `--export` makes. `apply` keeps the rows.
+    # `outcome -> Outcome`: rows that only `--export` and `apply` make, as they are large.
     derived: str | None = None
+    exported: str | None = None  # Likewise, files of the fit that only `--export` makes.
     export: Literal["csv"] | None = None  # Without --export, for a method whose rows are its point.
 
 

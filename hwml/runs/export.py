@@ -20,10 +20,10 @@ MAT_BYTES = 2**31  # What a variable of a version 5 .mat file can hold.
 
 
 def export(run: Run, folder: Path, suffix: str) -> None:
-    outcome = run.outcome
-    if derived := run.family.methods[run.model["method"]].derived:
+    outcome, method = run.outcome, run.family.methods[run.model["method"]]
+    for name in filter(None, (method.derived, method.exported)):
         with spilling(True):
-            outcome |= run.family.function(derived)(outcome)
+            outcome |= run.family.function(name)(outcome)
     for name, content in outcome.files.items():
         (folder / name).write_bytes(content)
     if suffix == "mat":

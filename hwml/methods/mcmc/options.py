@@ -124,7 +124,7 @@ class DiagnoseOptions(ReadOptions):
 
 
 def _drawing(summary: str, options: type[ReadOptions], task: str, **others: Any) -> Method:
-    return Method(summary, options, task, derived="draws_export:exported", **others)
+    return Method(summary, options, task, exported="draws_export:exported", **others)
 
 
 FAMILY = Family(

@@ -46,8 +46,7 @@ def apply(source: Any, options: ApplyOptions) -> Outcome:
         applied = Outcome(origin=sheet.origin) | use(fitted, sheet, own)
     if method.derived:
         with spilling(on_disk(sheet.numbers)):
-            derived = run.family.function(method.derived)(replace(fitted, rows=applied.rows))
-        applied |= replace(derived, files={})  # The files are the fit's own.
+            applied |= run.family.function(method.derived)(replace(fitted, rows=applied.rows))
     words = {k: v for k, v in fitted.arrays.items() if k.rpartition("_")[0] in applied.rows}
     return Outcome({"method": fitted.metrics["method"]}, words) | applied
 
